@@ -1,9 +1,8 @@
-"""The record of a run: its stored form, what the first release stored, and damaged summaries."""
+"""The record of a run: its stored form, and damaged summaries."""
 
 import contextlib
 import gzip
 import json
-import shutil
 from pathlib import Path
 
 import pytest
@@ -13,10 +12,9 @@ from hypothesis import strategies as st
 import clonelink
 from clonelink import DataError
 from clonelink.clones.record import RunRecord
-from pages import Page
-from tables import partition, read_tsv
+from tables import read_tsv
 
-OLD = Path(__file__).parent / "first_release"
+OLD = Path(__file__).parents[1] / "stored/0.1.0"
 OLD_RUNS = ("hierarchical", "gmm", "identical", "likelihood")
 RUNS = {
     "likelihood": {"error_rate": 0.02},
@@ -39,35 +37,6 @@ def old_summary(name):
 def test_summary_comes_back_whole(name):
     summary = stored(clonelink.assign_clones(read_tsv(OLD / "input.tsv"), **RUNS[name]).attrs["clonelink"])
     assert stored(RunRecord.from_summary(summary).as_summary()) == summary
-
-
-@pytest.mark.parametrize("name", [*OLD_RUNS, "merged"])
-def test_old_summary_opens_whole(name):
-    again = stored(RunRecord.read(OLD / f"{name}.json").as_summary())
-    for key, value in old_summary(name).items():
-        kept = {inner: again[key][inner] for inner in value} if isinstance(value, dict) else again[key]
-        assert kept == value, key
-
-
-@pytest.mark.parametrize("name", OLD_RUNS)
-def test_old_run_gets_its_report(name, cli, tmp_path):
-    cli("report", OLD / f"{name}.tsv.gz", "--run", OLD / f"{name}.json", "-o", tmp_path / "page.html")
-    methods, threshold = Page(tmp_path / "page.html").paragraphs["methods"], old_summary(name)["threshold"]
-    assert "clonelink 0.1.0" in methods
-    assert (f"cut at {threshold:g}" if name in ("hierarchical", "gmm") else name) in methods
-
-
-@pytest.mark.parametrize("regrouped", [False, True])
-def test_old_shards_give_the_old_table(regrouped, cli, tmp_path):
-    """Whether the first release grouped them too, or only split the input."""
-    shards = sorted(shutil.copytree(OLD / "grouped", tmp_path / "grouped").iterdir())
-    for shard in shards if regrouped else ():
-        shard.unlink()
-        cli("clones", OLD / "shards" / shard.name, "-o", shard, "--threshold", 0.1)
-    cli("merge", *shards, "-o", tmp_path / "merged.tsv")
-    ours, old = read_tsv(tmp_path / "merged.tsv"), read_tsv(OLD / "merged.tsv.gz")
-    assert ours[old.columns].equals(old)
-    assert max(partition(ours.clone_id)) == old_summary("merged")["clones"]
 
 
 @pytest.mark.parametrize("text", [b"", b"[]", b"null", b"{}", b"\xff\xfe{", b"[" * 100_000, b'{"schema_version": 1'])

@@ -12,7 +12,7 @@ import pandas as pd
 from realism import print_table
 
 import clonelink
-from clonelink.study.design import SHORT_JUNCTION
+from clonelink.evaluation.options import SHORT_JUNCTION
 
 STUDIES = {"Ghraichy": "ghraichy2020_*", "Mikelov": "mikelov2022_*"}
 # Those that have whole sequences, which trees need.

@@ -18,9 +18,9 @@ import pyarrow as pa
 
 import clonelink
 from clonelink.clones.costs import load_costs
-from clonelink.study.design import Design
-from clonelink.study.recombination import anchor_of, germline_genes
-from clonelink.study.simulation import Materials, Simulation
+from clonelink.simulation.options import Design
+from clonelink.simulation.recombination import anchor_of, germline_genes
+from clonelink.simulation.simulator import Materials, Simulation
 from clonelink.tables.open_table import read_columns
 
 ROUNDS = 20

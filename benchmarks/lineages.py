@@ -21,9 +21,9 @@ from tree_peers import dnapars_length, dnapars_tree, iqtree_tree, run_dnapars
 
 import clonelink
 from clonelink import _core
+from clonelink.ancestry.models import mutation_model
 from clonelink.clones.costs import load_costs
-from clonelink.lineages.models import mutation_model
-from clonelink.study.simulation import s5f_rates
+from clonelink.simulation.simulator import s5f_rates
 
 DNAPARS_SECONDS = 30  # for one clone
 TO_CODES = bytes.maketrans(b"ACGT", bytes(range(4)))
@@ -104,7 +104,7 @@ def simulated_lineages(count, generations, per_division, seed):
 
 def our_tree(root, abundances):
     sequences, counts = list(abundances), np.array(list(abundances.values()), float)
-    parents, nodes, _ = _core.lineages.tree_of(
+    parents, nodes, _ = _core.ancestry.tree_of(
         root, sequences, counts, np.zeros(len(counts), np.int32), mutation_model()
     )
     return list(zip(parents, nodes, strict=True))

@@ -14,8 +14,8 @@ import pandas as pd
 
 import clonelink
 from clonelink.clones.costs import load_costs
-from clonelink.study.design import KINDS
-from clonelink.study.simulation import s5f_rates
+from clonelink.evaluation.options import KINDS
+from clonelink.simulation.simulator import s5f_rates
 
 DONORS = {
     "blood": [f"ghraichy2020_HC_0{number}" for number in (2, 3, 4, 5)],

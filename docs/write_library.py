@@ -22,7 +22,7 @@ SECTIONS = {
     "Tables and reports": ("clone_table", "cell_table", "study_tables", "report"),
     "Trees and search": ("lineages", "search", "public", "public_table"),
     "Simulation": ("simulate", "evaluate", "compare"),
-    "Expression": ("iterate", "pam", "consensus"),
+    "Expression": ("iterate", "pam", "consensus", "report_page"),
 }
 _STATED_DEFAULT = re.compile(r"\s*\[default: (.*)\]$")  # ends the help of an option whose default depends on others
 _LINE_LENGTH = 120

@@ -12,9 +12,9 @@
 #include <utility>
 #include <vector>
 
+#include "core/linkage/agglomerate.hpp"
 #include "core/strings.hpp"
 #include "core/workers.hpp"
-#include "linkage/agglomerate.hpp"
 
 namespace clonelink::bindings {
 
@@ -79,14 +79,14 @@ auto result_of(int threads, Kernel&& kernel) {
     return result;
 }
 
-void bind_alignments(py::module_ module);
+void bind_annotation(py::module_ module);
 void bind_clones(py::module_ module);
-void bind_describe(py::module_ module);
+void bind_matching(py::module_ module);
 void bind_expression(py::module_ module);
 void bind_likelihood(py::module_ module);
-void bind_lineages(py::module_ module);
+void bind_ancestry(py::module_ module);
 void bind_mutations(py::module_ module);
 void bind_rows(py::module_ module);
-void bind_study(py::module_ module);
+void bind_simulation(py::module_ module);
 
 }  // namespace clonelink::bindings

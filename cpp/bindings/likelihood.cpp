@@ -2,9 +2,9 @@
 
 #include "bindings/common.hpp"
 #include "bindings/mutations.hpp"
-#include "likelihood/background.hpp"
-#include "likelihood/crossings.hpp"
-#include "likelihood/links.hpp"
+#include "clones/likelihood/background.hpp"
+#include "clones/likelihood/crossings.hpp"
+#include "clones/likelihood/links.hpp"
 
 namespace clonelink::bindings {
 namespace {

@@ -13,13 +13,13 @@ PYBIND11_MODULE(_core, module) {
     module.def("use_simd", &use_simd, py::arg("name"));
     py::register_exception<TooLarge>(module, "TooLarge", py::module_::import("clonelink.errors").attr("DataError"));
 
-    bind_lineages(module.def_submodule("lineages"));
+    bind_ancestry(module.def_submodule("ancestry"));
     bind_mutations(module.def_submodule("mutations"));
-    bind_alignments(module.def_submodule("alignments"));
+    bind_annotation(module.def_submodule("annotation"));
     bind_clones(module.def_submodule("clones"));
-    bind_describe(module.def_submodule("describe"));
+    bind_matching(module.def_submodule("matching"));
     bind_expression(module.def_submodule("expression"));
     bind_likelihood(module.def_submodule("likelihood"));
     bind_rows(module.def_submodule("rows"));
-    bind_study(module.def_submodule("study"));
+    bind_simulation(module.def_submodule("simulation"));
 }

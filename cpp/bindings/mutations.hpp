@@ -2,7 +2,7 @@
 #pragma once
 
 #include "bindings/common.hpp"
-#include "repertoire/mutations.hpp"
+#include "mutations/profiles.hpp"
 
 namespace clonelink::bindings {
 

@@ -8,10 +8,11 @@
 #include "core/codes.hpp"
 #include "core/disjoint_sets.hpp"
 #include "core/missing.hpp"
-#include "rows/blocks.hpp"
-#include "rows/format.hpp"
-#include "rows/values.hpp"
-#include "rows/vocabulary.hpp"
+#include "tables/blocks.hpp"
+#include "tables/format.hpp"
+#include "tables/texts.hpp"
+#include "tables/values.hpp"
+#include "tables/vocabulary.hpp"
 
 namespace clonelink::bindings {
 namespace {
@@ -138,6 +139,24 @@ struct SharedVocabulary {
     std::mutex lock;  // the GIL is released while encoding
 };
 
+py::object ungapped(const std::vector<py::object>& choices) {
+    require(!choices.empty(), "there must be a column to read");
+    std::vector<Strings> viewed;
+    for (const py::object& column : choices) {
+        viewed.push_back(view_strings(column));
+        require(viewed.back().size() == viewed.front().size(), "columns differ in length");
+    }
+    return to_arrow(result_of(1, [&](const Workers&) { return first_without_gaps(viewed); }));
+}
+
+py::object gather(const py::object& column, const Indices& place_array) {
+    const Strings texts = view_strings(column);
+    const std::vector<std::int32_t> places = to_vector(place_array);
+    const auto is_inside = [&](std::int32_t at) { return at == -1 || static_cast<std::size_t>(at) < texts.size(); };
+    require(std::all_of(places.begin(), places.end(), is_inside), "an index is out of range");
+    return to_arrow(result_of(1, [&](const Workers&) { return texts_at(texts, places); }));
+}
+
 }  // namespace
 
 void bind_rows(py::module_ module) {
@@ -221,6 +240,8 @@ void bind_rows(py::module_ module) {
             return to_arrow(std::move(values));
         });
 
+    module.def("ungapped", &ungapped, "choices"_a);
+    module.def("texts_at", &gather, "column"_a, "places"_a);
     module.def(
         "factorize",
         [](const Array<std::int64_t>& keys) {

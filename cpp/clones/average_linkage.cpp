@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "linkage/merge_closest.hpp"
+#include "core/linkage/merge_closest.hpp"
 
 namespace clonelink {
 namespace {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "clones/junctions.hpp"
-#include "linkage/agglomerate.hpp"
+#include "core/linkage/agglomerate.hpp"
 
 namespace clonelink {
 

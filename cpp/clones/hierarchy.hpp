@@ -6,7 +6,7 @@
 
 #include "clones/metric.hpp"
 #include "clones/sweep.hpp"
-#include "linkage/agglomerate.hpp"
+#include "core/linkage/agglomerate.hpp"
 
 namespace clonelink {
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "clones/alphabet.hpp"
-#include "clones/scan.hpp"
+#include "clones/scan/scan.hpp"
 #include "core/aligned.hpp"
 #include "core/pair_meter.hpp"
 #include "core/strings.hpp"

@@ -6,8 +6,8 @@
 #include <optional>
 #include <vector>
 
+#include "core/linkage/agglomerate.hpp"
 #include "expression/distances.hpp"
-#include "linkage/agglomerate.hpp"
 
 namespace clonelink::expression {
 

@@ -1,8 +1,8 @@
 // The loops that take sixteen letters at once, against twins that take one.
 #include <random>
 
+#include "annotation/alignment.hpp"
 #include "core/bases.hpp"
-#include "repertoire/alignment.hpp"
 #include "tests/check.hpp"
 
 using namespace clonelink;

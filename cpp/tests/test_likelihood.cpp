@@ -5,10 +5,10 @@
 #include <tuple>
 
 #include "check.hpp"
+#include "clones/likelihood/background.hpp"
+#include "clones/likelihood/crossings.hpp"
+#include "clones/likelihood/links.hpp"
 #include "clones/tiles.hpp"
-#include "likelihood/background.hpp"
-#include "likelihood/crossings.hpp"
-#include "likelihood/links.hpp"
 
 using namespace clonelink;
 using namespace clonelink::likelihood;

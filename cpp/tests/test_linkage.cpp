@@ -2,7 +2,7 @@
 #include <random>
 #include <tuple>
 
-#include "linkage/agglomerate.hpp"
+#include "core/linkage/agglomerate.hpp"
 #include "tests/check.hpp"
 
 using namespace clonelink;

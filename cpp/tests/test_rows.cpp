@@ -3,9 +3,9 @@
 #include <string>
 
 #include "check.hpp"
-#include "rows/blocks.hpp"
-#include "rows/format.hpp"
-#include "rows/vocabulary.hpp"
+#include "tables/blocks.hpp"
+#include "tables/format.hpp"
+#include "tables/vocabulary.hpp"
 
 using namespace clonelink;
 

@@ -2,11 +2,11 @@
 #include <cmath>
 #include <set>
 
-#include "study/simulate.hpp"
+#include "simulation/simulate.hpp"
 #include "tests/check.hpp"
 
 using namespace clonelink;
-using namespace clonelink::study;
+using namespace clonelink::simulation;
 
 namespace {
 

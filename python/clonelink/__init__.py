@@ -1,8 +1,6 @@
 """Clonal grouping of B-cell receptor sequences, and iterative clustering of expression data."""
 
-import sys
 from importlib import import_module
-from types import ModuleType
 from typing import TYPE_CHECKING
 
 from clonelink.errors import ClonelinkError as ClonelinkError
@@ -25,18 +23,18 @@ _EXPORTS = {
     "clonelink.api.describe": ("cell_table", "clone_table", "report", "study_tables"),
     "clonelink.api.search": ("public", "public_table", "search"),
     "clonelink.api.lineages": ("lineages",),
-    "clonelink.api.study": ("compare", "evaluate", "simulate"),
-    "clonelink.api.expression": ("consensus", "iterate", "pam"),
+    "clonelink.api.evaluation": ("compare", "evaluate", "simulate"),
+    "clonelink.api.expression": ("consensus", "iterate", "pam", "report_page"),
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
 
 if TYPE_CHECKING:
     from clonelink.api.clones import *  # noqa: F403
     from clonelink.api.describe import *  # noqa: F403
+    from clonelink.api.evaluation import *  # noqa: F403
     from clonelink.api.expression import *  # noqa: F403
     from clonelink.api.lineages import *  # noqa: F403
     from clonelink.api.search import *  # noqa: F403
-    from clonelink.api.study import *  # noqa: F403
 else:
     __all__ = ["ClonelinkError", "DataError", "OptionError", *_HOMES]
 
@@ -47,11 +45,3 @@ else:
 
     def __dir__() -> list[str]:
         return __all__
-
-    class _Package(ModuleType):
-        def __setattr__(self, name: str, value: object) -> None:
-            """Importing a folder would put it here, and hide the function of the same name."""
-            if not (name in _HOMES and isinstance(value, ModuleType)):
-                super().__setattr__(name, value)
-
-    sys.modules[__name__].__class__ = _Package

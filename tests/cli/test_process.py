@@ -11,8 +11,8 @@ import time
 
 import pytest
 
+from clonelink.airr.writer import write_rows
 from clonelink.cli.main import main
-from clonelink.repertoire.writer import write_rows
 
 COMMAND = [sys.executable, "-m", "clonelink"]
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from scipy.sparse.csgraph import connected_components
 
 import clonelink
-from clonelink.repertoire.genes import parse_call
+from clonelink.germline.calls import parse_call
 from clonelink.repertoire.options import ClassOptions
 from tables import JUNCTION, mutated, partition, repertoire
 

@@ -36,7 +36,7 @@ _TEXTS = st.lists(st.tuples(st.text("ACX", max_size=9), st.integers(0, 1)), min_
 @given(_TEXTS, _TEXTS, st.sampled_from([1, 30, 50, 60, 75, 80, 100]))
 def test_the_kernel_finds_the_pairs_that_comparing_all_finds(queries, targets, percent):
     (sought, query_groups), (searched, target_groups) = (zip(*side, strict=True) for side in (queries, targets))
-    found = _core.describe.close_pairs(
+    found = _core.matching.close_pairs(
         pa.array(sought),
         pa.array(searched),
         identity=percent / 100,
@@ -57,9 +57,9 @@ def test_texts_are_gathered_from_any_chunks(chunks, data):
     texts = [text or "" for chunk in chunks for text in chunk]
     places = data.draw(st.lists(st.integers(-1, len(texts) - 1)))
     column = pa.chunked_array(chunks, pa.string())
-    assert _core.describe.texts_at(column, places).to_pylist() == [[*texts, ""][place] for place in places]
+    assert _core.rows.texts_at(column, places).to_pylist() == [[*texts, ""][place] for place in places]
     with pytest.raises(ValueError, match="out of range"):
-        _core.describe.texts_at(column, [len(texts)])
+        _core.rows.texts_at(column, [len(texts)])
 
 
 @pytest.fixture(scope="module")
@@ -160,4 +160,4 @@ def test_wrong_calls():
         clonelink.search(queries, repertoire().drop(columns="junction"))
     with pytest.raises(ValueError, match="wrong size"):
         texts = pa.array(["A"])
-        _core.describe.close_pairs(texts, texts, identity=1, threads=1, query_groups=np.zeros(2, np.int32))
+        _core.matching.close_pairs(texts, texts, identity=1, threads=1, query_groups=np.zeros(2, np.int32))

@@ -12,9 +12,9 @@ import pytest
 from scipy import sparse
 
 import clonelink
+from clonelink import report_page
 from clonelink.expression import embedding
-from clonelink.report.expression import report_page
-from clonelink.report.expression_maps import styles
+from clonelink.pages.expression.maps import styles
 from expression.plain import masked_populations, same_partition
 
 FRAME, LABELS = masked_populations(size=8)

@@ -5,8 +5,8 @@ from scipy.spatial.distance import pdist, squareform
 
 import clonelink
 from clonelink.expression import medoids
-from clonelink.expression.distances import Space
 from clonelink.expression.options import DISTANCES
+from clonelink.expression.values.distances import Space
 from expression import plain
 
 

@@ -7,11 +7,11 @@ from scipy.spatial.distance import cdist
 
 import clonelink
 from clonelink import _core
-from clonelink.expression.arrays import column_moments
 from clonelink.expression.major import major_clusters
 from clonelink.expression.rules import neighbours, significance, valleys
 from clonelink.expression.rules.borders import Finding
 from clonelink.expression.rules.strays import rejoined
+from clonelink.expression.values.arrays import column_moments
 from expression.plain import same_partition
 
 

@@ -5,7 +5,7 @@ from scipy import sparse
 
 from clonelink import iterate
 from clonelink.expression.agreement import adjusted_rand
-from clonelink.expression.components import principal_components
+from clonelink.expression.values.components import principal_components
 from expression.plain import masked_populations, same_partition
 
 

@@ -133,7 +133,7 @@ def test_bad_files_get_one_line_and_no_output(grouped, content, message):
 @pytest.mark.parametrize("room", [0, 30_000, 1 << 20])
 def test_a_compressed_file_comes_back_whether_or_not_it_stays_in_memory(grouped, monkeypatch, room):
     monkeypatch.setattr("clonelink.tables.delimited.BLOCK_BYTES", 4096)
-    monkeypatch.setattr("clonelink.repertoire.reader._MOST_REMEMBERED", room)
+    monkeypatch.setattr("clonelink.airr.reader._MOST_REMEMBERED", room)
     content = TSV + "".join(BODY.replace("row", f"row{number}_") for number in range(200))
     assert grouped(gzip.compress(content.encode())) == grouped(content)
 

@@ -75,7 +75,7 @@ def indices(values):
 def mutations_of(rows):
     sequences, germlines, junctions = map(pa.array, zip(*rows, strict=True))
     return _core.mutations.Mutations(
-        _core.alignments.read_aligned(sequences, [germlines], junctions, False)[0], indices(range(len(rows))), 2
+        _core.annotation.read_aligned(sequences, [germlines], junctions, False)[0], indices(range(len(rows))), 2
     )
 
 
@@ -394,10 +394,10 @@ def test_fuzzed_arguments_raise_and_never_crash():
         return lambda *values: call(**dict(zip(keywords, values, strict=True))), tuple(keywords.values())
 
     calls = [
-        (_core.alignments.read_aligned, (columns[0], [columns[1]], columns[2], False)),
+        (_core.annotation.read_aligned, (columns[0], [columns[1]], columns[2], False)),
         (
             _core.mutations.Mutations,
-            (_core.alignments.read_aligned(columns[0], [columns[1]], columns[2], False)[0], rows, 2),
+            (_core.annotation.read_aligned(columns[0], [columns[1]], columns[2], False)[0], rows, 2),
         ),
         (mutations.revert_common, (zeros, rows, 2, 0.3, 2)),
         (mutations.count_changes, (rows, zeros, 1, 2)),

@@ -7,14 +7,14 @@ from scipy import stats
 import clonelink
 from clonelink.clones.likelihood import constants
 from clonelink.clones.likelihood.chain import ChainModel
-from clonelink.clones.likelihood.clumps import clump_table
 from clonelink.clones.likelihood.fit import fit
 from clonelink.clones.likelihood.items import Shape
-from clonelink.clones.likelihood.kinship import Kinship, mixture_weights
-from clonelink.clones.likelihood.lookalikes import lookalike_table
 from clonelink.clones.likelihood.merge import Doubts, Links, attach
 from clonelink.clones.likelihood.sample import take_sample
-from clonelink.clones.likelihood.sizes import SizePrior
+from clonelink.clones.likelihood.terms.clumps import clump_table
+from clonelink.clones.likelihood.terms.kinship import Kinship, mixture_weights
+from clonelink.clones.likelihood.terms.lookalikes import lookalike_table
+from clonelink.clones.likelihood.terms.sizes import SizePrior
 from clonelink.clones.settings import Settings
 from clonelink.clones.space import JunctionSpace
 from clonelink.repertoire.inputs import Inputs

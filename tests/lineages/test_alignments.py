@@ -7,13 +7,13 @@ import pandas as pd
 import pytest
 
 import clonelink
-from clonelink.repertoire import alignments
-from clonelink.repertoire.columns import Needs
-from clonelink.repertoire.germlines import HUMAN, MOUSE, load_germlines
+from clonelink.airr.columns import Needs
+from clonelink.airr.reader import read_sources
+from clonelink.airr.source import Source
+from clonelink.annotation import aligner
+from clonelink.germline.reference import HUMAN, MOUSE, load_germlines
+from clonelink.mutations.rows import alignment_digest, load_mutations
 from clonelink.repertoire.inputs import Inputs
-from clonelink.repertoire.mutations import alignment_digest, load_mutations
-from clonelink.repertoire.reader import read_sources
-from clonelink.repertoire.source import Source
 from tables import partition, read_tsv, write_tsv
 
 GENES = {gene.name: gene for gene in load_germlines().genes}
@@ -64,11 +64,11 @@ def test_an_indel_is_no_mutation():
 
 def test_the_aligner_is_asked_only_about_indels_and_only_once():
     v = v_flank("IGHV3-23*01")
-    alignments.align_with_gaps.cache_clear()
+    aligner.align_with_gaps.cache_clear()
     mutations_of(plain([changed(v, *range(start, 280, 9)) for start in range(9)]))
-    assert alignments.align_with_gaps.cache_info().misses == 0
+    assert aligner.align_with_gaps.cache_info().misses == 0
     mutations_of(plain([changed(v[:150] + v[156:], site) for site in range(200, 210)]))
-    assert alignments.align_with_gaps.cache_info().misses == 1
+    assert aligner.align_with_gaps.cache_info().misses == 1
 
 
 def test_leaders_adapters_small_letters_and_the_other_strand():

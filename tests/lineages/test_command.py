@@ -12,11 +12,11 @@ import pytest
 from Bio import Phylo, SeqIO
 
 import clonelink
-from clonelink.lineages import build, plan
-from clonelink.lineages.options import LineageOptions
+from clonelink.ancestry import build, plan
+from clonelink.ancestry.options import LineageOptions
+from clonelink.germline.isotypes import _name as isotype_name
+from clonelink.germline.reference import load_germlines
 from clonelink.options import as_flag
-from clonelink.repertoire.germlines import load_germlines
-from clonelink.repertoire.isotypes import _name as isotype_name
 from tables import read_tsv, write_tsv
 
 GENES = {gene.name: gene for gene in load_germlines().genes}

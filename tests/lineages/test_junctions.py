@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import clonelink
-from clonelink._core import lineages as kernel
+from clonelink._core import ancestry as kernel
 
 V, D, J = "TGTGC", "GGTAC", "ACTGG"
 TRIM, INSERTION, FRAMES = [3, 2, 2, 1, 1, 0.5], [1, 2, 2, 1], [0.6, 1.5, 0.9]

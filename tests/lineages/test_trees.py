@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from clonelink import _core
-from clonelink.lineages.models import mutation_model
+from clonelink.ancestry.models import mutation_model
 
 ROOT = "ACGTACGTACGTACGTACGT"
 
@@ -16,7 +16,7 @@ def tree_of(root, sequences, abundances=None, isotypes=None):
     """Each node's parent and sequence, and each sample's node."""
     abundances = np.array(abundances or [1] * len(sequences), float)
     isotypes = np.array(isotypes or [0] * len(sequences), np.int32)
-    return _core.lineages.tree_of(root, sequences, abundances, isotypes, mutation_model())
+    return _core.ancestry.tree_of(root, sequences, abundances, isotypes, mutation_model())
 
 
 def distance(a, b):

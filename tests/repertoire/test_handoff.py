@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 import clonelink
 from clonelink import _core
-from clonelink.repertoire.airr import RESPELL
+from clonelink.airr.standard import RESPELL
 from layouts import AA, LAYOUTS, SINGLE_CELL
 from tables import JUNCTION, mutated, read_tsv, repertoire, write_tsv
 

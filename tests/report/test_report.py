@@ -14,12 +14,12 @@ from clonelink.clones.settings import Settings
 from clonelink.describe.abundance import Census
 from clonelink.describe.options import StudyOptions
 from clonelink.describe.study import Study, study_needs
+from clonelink.pages.clones.methods import methods_paragraph
+from clonelink.pages.clones.page import REASONS
+from clonelink.pages.clones.plots import plot_distances
 from clonelink.repertoire.inputs import Inputs
 from clonelink.repertoire.notes import NAMES
-from clonelink.report.clone_methods import methods_paragraph
-from clonelink.report.clone_page import REASONS
-from clonelink.report.clone_plots import plot_distances
-from clonelink.report.clone_run import Run
+from clonelink.runs.known import Run
 from pages import Page
 from tables import space_of
 
@@ -226,7 +226,7 @@ def test_the_threshold_plot(cli, tmp_path, small_file, bulk):
 @pytest.mark.parametrize(
     ("options", "unloaded"),
     [
-        ([], ["clonelink.report", "clonelink.describe.abundance", "matplotlib", "jinja2"]),
+        ([], ["clonelink.pages", "clonelink.describe.abundance", "matplotlib", "jinja2"]),
         (["--clone-table", "table.tsv"], ["matplotlib", "pandas"]),
         (["--report", "report.html"], ["pandas", "scipy"]),
     ],

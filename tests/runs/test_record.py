@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import clonelink
 from clonelink import DataError
-from clonelink.clones.record import RunRecord
+from clonelink.runs.record import RunRecord
 from tables import read_tsv
 
 OLD = Path(__file__).parents[1] / "stored/0.1.0"

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from clonelink.clones.record import RunRecord
+from clonelink.runs.record import RunRecord
 from pages import Page
 from tables import partition, read_tsv
 

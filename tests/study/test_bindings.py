@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from clonelink import DataError
-from clonelink._core import study as kernel
+from clonelink._core import simulation as kernel
 
 NUMBERS = [-1, 0, 1, 2, 3, 7, 2**31, 2**64, 0.5, float("nan"), float("inf"), None]
 LISTS = [[], [0], [-1], [5], [0, 0, 1], [1, 1, 1], [float("nan")], [1e308, 1e308], [2**31 - 1], [0] * 40 + [1], "x"]

@@ -5,8 +5,8 @@ from scipy import stats
 
 import clonelink
 from clonelink import OptionError
-from clonelink.report.comparison import comparison_page
-from clonelink.study.trials import METHODS
+from clonelink.evaluation.trials import METHODS
+from clonelink.pages.comparison.page import comparison_page
 from pages import Page
 
 

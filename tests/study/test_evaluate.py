@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import clonelink
 from clonelink import DataError, OptionError
-from clonelink.study.scores import Scorer
+from clonelink.evaluation.scores import Scorer
 
 COLUMNS = ["subject_id", "junction", "true_clone", "clone_id"]
 ROW = st.tuples(

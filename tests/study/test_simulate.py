@@ -13,8 +13,8 @@ import pytest
 import clonelink
 from clonelink import DataError, OptionError
 from clonelink.clones.costs import load_costs
-from clonelink.study.recombination import germline_genes
-from clonelink.study.simulation import s5f_rates
+from clonelink.simulation.recombination import germline_genes
+from clonelink.simulation.simulator import s5f_rates
 
 AIRR_REQUIRED = {
     *("sequence_id", "sequence", "rev_comp", "productive", "v_call", "d_call", "j_call", "sequence_alignment"),

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 import clonelink
 from clonelink import DataError, OptionError
-from clonelink._core import study as kernel
-from clonelink.study import tree_files as reader
-from clonelink.study.trees import make_forest
+from clonelink._core import simulation as kernel
+from clonelink.simulation import tree_files as reader
+from clonelink.simulation.trees import make_forest
 
 NEWICK = "((b:1,c:2)a:3,(d:4,e:0)Inferred1:5)Germline;\n(f:7);\n"
 EDGES = (

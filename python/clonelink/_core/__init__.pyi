@@ -1,14 +1,14 @@
 from clonelink.errors import DataError
 
-from . import alignments as alignments
+from . import ancestry as ancestry
+from . import annotation as annotation
 from . import clones as clones
-from . import describe as describe
 from . import expression as expression
 from . import likelihood as likelihood
-from . import lineages as lineages
+from . import matching as matching
 from . import mutations as mutations
 from . import rows as rows
-from . import study as study
+from . import simulation as simulation
 
 class TooLarge(DataError): ...
 

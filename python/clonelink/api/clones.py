@@ -16,6 +16,7 @@ from clonelink.clones.threshold.rules import Threshold
 from clonelink.describe.options import StudyOptions
 from clonelink.repertoire.inputs import Inputs
 from clonelink.repertoire.options import ANY_NUMBER, ChainOptions, RowOptions, SubjectOptions
+from clonelink.runs.record import RunRecord
 from clonelink.tables.input_file import FilePath
 from clonelink.workflows import distances
 from clonelink.workflows.clones import group_clones
@@ -76,7 +77,7 @@ def assign_clones(
         inputs, options, keep_ids=keep_ids, id_changes=id_changes, plot_format=plot_format, force=force, **files
     )
     result = with_columns(frame, as_frame_columns(grouping.columns()))
-    result.attrs["clonelink"] = grouping.record.as_summary()
+    result.attrs["clonelink"] = RunRecord.of(grouping).as_summary()
     result.attrs["clonelink_columns"] = dict(columns or {})
     return result
 

@@ -17,7 +17,7 @@ from clonelink.expression.steps import (
 )
 from clonelink.workflows import expression as jobs
 
-__all__ = ["consensus", "iterate", "pam"]
+__all__ = ["consensus", "iterate", "pam", "report_page"]
 
 
 @takes(IterateOptions, MatrixOptions)
@@ -84,3 +84,14 @@ def consensus(data: Any, *, threads: int | None = None, **options: Any) -> Conse
     >>> together = clonelink.consensus("matrix.tsv", max_k=4).consensus_matrix(3)
     """
     return jobs.consensus(data, {**options, "threads": threads})
+
+
+@takes()
+def report_page(result: "IterateResult | PamResult | ConsensusResult", labels: Any = None) -> str:
+    """Make the HTML page that `--report` writes, as text, for a result of `iterate`, `pam` or `consensus`.
+
+    `labels` has a known label for each sample, or is a DataFrame with several such columns.
+
+    >>> html = clonelink.report_page(clonelink.iterate("matrix.tsv"))
+    """
+    return jobs.report_page(result, labels)

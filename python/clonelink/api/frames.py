@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from clonelink.airr.writer import moved_aside
 from clonelink.arrays import Categories, Codes
 from clonelink.repertoire.inputs import Inputs
-from clonelink.repertoire.writer import moved_aside
 
 
 def inputs_of(frame: pd.DataFrame, columns: Mapping[str, str] | None, threads: int | None) -> Inputs:

@@ -8,11 +8,11 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
+from clonelink.ancestry.build import Batch, Table
+from clonelink.ancestry.options import LineageOptions
+from clonelink.ancestry.plan import Reason
 from clonelink.api.frames import with_columns
 from clonelink.api.keywords import takes
-from clonelink.lineages.build import Batch, Table
-from clonelink.lineages.options import LineageOptions
-from clonelink.lineages.plan import Reason
 from clonelink.repertoire.inputs import FilesOrFrame, Inputs
 from clonelink.tables.input_file import FilePath
 from clonelink.workflows.frames import frame_of

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from clonelink.api.frames import as_frame_columns, inputs_of, with_columns
 from clonelink.api.keywords import takes
-from clonelink.describe.options import IdentityOption, PublicOptions
+from clonelink.matching.options import IdentityOption, PublicOptions
 from clonelink.tables.input_file import FilePath
 from clonelink.workflows.public import find_public
 from clonelink.workflows.search import search_repertoires

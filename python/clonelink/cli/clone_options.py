@@ -7,7 +7,7 @@ import click
 
 from clonelink.cli.options import INPUT_FILE, OUTPUT_FILE, OUTPUT_FOLDER, combined, options_of, threads_option
 from clonelink.describe.options import StudyOptions
-from clonelink.repertoire.options import FASTA_ENDINGS
+from clonelink.germline.options import FASTA_ENDINGS
 
 if TYPE_CHECKING:
     from clonelink.repertoire.inputs import Inputs

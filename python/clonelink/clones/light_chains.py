@@ -9,8 +9,8 @@ import numpy as np
 from clonelink import _core
 from clonelink.arrays import Codes, Groups, Rows, factorize, first_of_each, group_numbers, group_sizes, rows_where
 from clonelink.clones.space import JunctionSpace
+from clonelink.germline.calls import gene_pairs
 from clonelink.repertoire.chains import BASES
-from clonelink.repertoire.genes import gene_pairs
 from clonelink.repertoire.light_chains import LightChains
 
 # Mismatches for each letter. IGLJ2 and IGLJ3 differ at one or two bases of the junction, so a mutation swaps the call;

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar
 
+from clonelink.airr.columns import Needs
 from clonelink.arrays import Categories, Groups
 from clonelink.clones.likelihood.evidence import Evidence
 from clonelink.clones.likelihood.model import Model
 from clonelink.clones.options import DistanceOptions, MethodOptions
 from clonelink.clones.space import JunctionSpace
 from clonelink.clones.threshold.rules import Threshold
-from clonelink.repertoire.columns import Needs
 from clonelink.repertoire.options import ChainOptions
 
 

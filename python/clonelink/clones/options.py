@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from clonelink.germline.options import GermlineOptions
 from clonelink.options import OptionGroup, choice, flag, share, text, whole
-from clonelink.repertoire.options import ChainOptions, GermlineOptions, RowOptions
+from clonelink.repertoire.options import ChainOptions, RowOptions
 
 COST_TABLES = ("hh_s1f", "hh_s5f", "mk_rs1nf", "mk_rs5nf", "hs1f_compat", "m1n_compat")
 DISTANCES = ("ham", "aa", *COST_TABLES)

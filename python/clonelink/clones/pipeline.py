@@ -9,8 +9,6 @@ from clonelink.arrays import Categories, Codes, Groups, group_numbers, ids_by_ap
 from clonelink.clones.light_chains import split_by_light_chain
 from clonelink.clones.likelihood.model import Model
 from clonelink.clones.method import Basis, Method
-from clonelink.clones.record import RunRecord, count_rows, partition_digest
-from clonelink.clones.settings import Settings
 from clonelink.clones.space import JunctionSpace
 from clonelink.repertoire.chains import Chains
 from clonelink.repertoire.light_chains import find_light_chains
@@ -46,23 +44,6 @@ class Grouping:
         kept = {} if self.highest_id is None else {HIGHEST_ID: np.full(len(self.clone_ids), self.highest_id, np.int32)}
         links = {} if self.links is None else {"clone_link": self.links}
         return {"clone_id": self.clone_ids, **heavy, **links, **kept, "clone_note": as_column(self.notes)}
-
-    @cached_property
-    def record(self) -> RunRecord:
-        chains = self.chains
-        sizes = np.bincount(self.clone_ids[chains.members], minlength=1)
-        counts = count_rows(self.clone_ids, self.notes) | {
-            "singletons": int((sizes == 1).sum()),
-            "largest_clone": int(sizes.max()),
-            "subjects": int(np.count_nonzero(np.bincount(chains.subjects[chains.members]))),
-            "classes": int(self.space.classes.max(initial=-1)) + 1,
-        }
-        if chains.cells:
-            counts["cells"] = chains.cells.count
-        if self.heavy_clone_ids is not None:
-            counts["heavy_clones"] = int(np.count_nonzero(np.bincount(self.heavy_clone_ids)[1:]))
-        settings, inputs = Settings(chains.options, self.method), chains.repertoire.files.values[1:]
-        return RunRecord(counts, partition_digest(self.clone_ids), settings, self.basis, inputs)
 
 
 def group(chains: Chains, method: Method, threads: int) -> Grouping:

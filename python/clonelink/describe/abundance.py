@@ -12,6 +12,8 @@ from functools import cached_property
 import numpy as np
 import pyarrow as pa
 
+from clonelink.airr.columns import Needs
+from clonelink.airr.standard import COUNTS
 from clonelink.arrays import (
     Counts,
     Floats,
@@ -26,11 +28,9 @@ from clonelink.arrays import (
     rows_where,
 )
 from clonelink.errors import DataError
-from clonelink.repertoire.airr import COUNTS
+from clonelink.germline.options import LOCI
 from clonelink.repertoire.chains import Chains
-from clonelink.repertoire.columns import Needs
 from clonelink.repertoire.counts import UNITS, weigh_rows
-from clonelink.repertoire.options import LOCI
 from clonelink.tables.arrow import as_integers
 
 CENSUS_NEEDS = Needs(labels=COUNTS)

@@ -10,6 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from clonelink import _core
+from clonelink.airr.columns import Needs
 from clonelink.arrays import (
     Categories,
     Codes,
@@ -27,11 +28,10 @@ from clonelink.describe.choices import best_places
 from clonelink.describe.picked_rows import fetch_rows
 from clonelink.describe.study import Study, rounded
 from clonelink.describe.texts import Columns, as_flags, first_filled, only_where, sequences_at, texts_at
-from clonelink.repertoire.columns import Needs
+from clonelink.germline.options import LOCI
 from clonelink.repertoire.counts import chain_strengths
 from clonelink.repertoire.light_chains import find_light_chains
 from clonelink.repertoire.notes import NAMES, Note
-from clonelink.repertoire.options import LOCI
 from clonelink.tables.arrow import as_integers
 
 logger = logging.getLogger(__name__)

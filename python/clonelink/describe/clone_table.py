@@ -11,6 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from clonelink import _core
+from clonelink.airr.columns import Needs
 from clonelink.arrays import (
     Categories,
     Places,
@@ -35,9 +36,8 @@ from clonelink.describe.texts import (
     texts_at,
 )
 from clonelink.describe.traits import switched_shares
-from clonelink.repertoire.columns import Needs
+from clonelink.germline.calls import Calls
 from clonelink.repertoire.counts import chain_strengths
-from clonelink.repertoire.genes import Calls
 from clonelink.repertoire.given_clones import subject_ranks
 from clonelink.repertoire.light_chains import find_light_chains
 from clonelink.tables.arrow import as_integers
@@ -242,7 +242,7 @@ def _with_whole_sequences(columns: Columns) -> Columns:
     """`sequence` becomes the read where the input has it, and otherwise its aligned part, without gaps."""
     for suffix in ("", "_light"):
         if choices := [columns.pop(name + suffix) for name in _WHOLE_SEQUENCES if name + suffix in columns]:
-            columns["sequence" + suffix] = _core.describe.ungapped(choices)
+            columns["sequence" + suffix] = _core.rows.ungapped(choices)
     return columns
 
 

@@ -8,10 +8,10 @@ import numpy as np
 import pyarrow as pa
 
 from clonelink import _core
+from clonelink.airr.source import Source
+from clonelink.airr.writer import Origins, old_columns, union_layout
 from clonelink.arrays import Places, Rows, rows_where
 from clonelink.describe.texts import Columns, lengths_of, texts_at
-from clonelink.repertoire.source import Source
-from clonelink.repertoire.writer import Origins, old_columns, union_layout
 from clonelink.tables.arrow import as_integers
 from clonelink.tables.outputs import OutputFile
 from clonelink.tables.results import write_header

@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from clonelink import _core
+from clonelink.airr.columns import Needs
 from clonelink.arrays import Floats, Places
 from clonelink.describe.abundance import CENSUS_NEEDS, Census, needs_to_break_down
 from clonelink.describe.choices import quantiles
@@ -15,7 +16,6 @@ from clonelink.describe.options import StudyOptions
 from clonelink.describe.overlap import Sharing
 from clonelink.describe.texts import Columns, as_floats
 from clonelink.describe.traits import Traits, switched_shares, trait_needs
-from clonelink.repertoire.columns import Needs
 from clonelink.repertoire.options import ChainOptions
 from clonelink.tables.arrow import as_integers
 

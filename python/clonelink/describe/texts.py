@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from clonelink import _core
 from clonelink.arrays import Codes, Counts, Floats, Mask, Places, Rows, factorize
-from clonelink.repertoire.genes import Calls
+from clonelink.germline.calls import Calls
 from clonelink.tables import compute as pc
 from clonelink.tables.arrow import as_codes, as_integers, as_numbers, as_strings, string_buffers
 
@@ -16,7 +16,7 @@ Columns = dict[str, pa.Array]
 
 def texts_at(column: pa.Array | pa.ChunkedArray, places: Places) -> pa.Array:
     """The texts at these places; empty for a null, and at a place of -1."""
-    return _core.describe.texts_at(column, places)
+    return _core.rows.texts_at(column, places)
 
 
 def sequences_at(column: pa.Array | pa.ChunkedArray, rows: Rows) -> pa.Array:

@@ -12,10 +12,10 @@ from typing import Self
 
 import numpy as np
 
+from clonelink.airr.columns import Needs
 from clonelink.arrays import Categories, Floats, Groups, natural_key
 from clonelink.describe.abundance import Census
-from clonelink.repertoire.columns import Needs
-from clonelink.repertoire.mutations import alignment_digest, load_mutations
+from clonelink.mutations.rows import alignment_digest, load_mutations
 from clonelink.repertoire.options import ChainOptions
 
 CLASSES = ("IGHM", "IGHD", "IGHG", "IGHA", "IGHE")

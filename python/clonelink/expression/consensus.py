@@ -11,15 +11,15 @@ from clonelink import _core
 from clonelink.arrays import Floats
 from clonelink.errors import DataError, OptionError
 from clonelink.expression import resampling
-from clonelink.expression.arrays import Integers, serial_blas
 from clonelink.expression.dataset import Dataset, prepare
-from clonelink.expression.distances import Space
 from clonelink.expression.group import Settings
-from clonelink.expression.limits import MAX_CONSENSUS_SAMPLES
-from clonelink.expression.matrix import Matrix
 from clonelink.expression.options import ConsensusOptions
-from clonelink.expression.preparation import narrowed
 from clonelink.expression.result import Result
+from clonelink.expression.values.arrays import Integers, serial_blas
+from clonelink.expression.values.distances import Space
+from clonelink.expression.values.limits import MAX_CONSENSUS_SAMPLES
+from clonelink.expression.values.matrix import Matrix
+from clonelink.expression.values.preparation import narrowed
 
 
 @dataclass(repr=False)

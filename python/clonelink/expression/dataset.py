@@ -13,14 +13,14 @@ import numpy as np
 import pandas as pd
 
 from clonelink.errors import DataError, OptionError
-from clonelink.expression import batches
-from clonelink.expression.arrays import serial_blas
-from clonelink.expression.distances import check_distances_exist
-from clonelink.expression.limits import listed
-from clonelink.expression.matrix import Matrix, checked_matrix
-from clonelink.expression.names import is_annotation
 from clonelink.expression.options import CommonOptions, MatrixOptions
-from clonelink.expression.preparation import VARIABLE_FEATURES, transformed
+from clonelink.expression.values import batches
+from clonelink.expression.values.arrays import serial_blas
+from clonelink.expression.values.distances import check_distances_exist
+from clonelink.expression.values.limits import listed
+from clonelink.expression.values.matrix import Matrix, checked_matrix
+from clonelink.expression.values.names import is_annotation
+from clonelink.expression.values.preparation import VARIABLE_FEATURES, transformed
 
 _log = logging.getLogger(__name__)
 _Options = TypeVar("_Options", bound=CommonOptions)

@@ -10,12 +10,12 @@ from threadpoolctl import threadpool_limits
 from clonelink.arrays import Floats
 from clonelink.errors import DataError
 from clonelink.expression.agreement import Labels
-from clonelink.expression.arrays import Integers, serial_blas
-from clonelink.expression.components import principal_components
-from clonelink.expression.distances import Space
 from clonelink.expression.group import Settings
-from clonelink.expression.matrix import Matrix
-from clonelink.expression.preparation import narrowed
+from clonelink.expression.values.arrays import Integers, serial_blas
+from clonelink.expression.values.components import principal_components
+from clonelink.expression.values.distances import Space
+from clonelink.expression.values.matrix import Matrix
+from clonelink.expression.values.preparation import narrowed
 
 MOST_SHOWN = 2000
 

@@ -9,9 +9,9 @@ import numpy as np
 
 from clonelink.arrays import Floats
 from clonelink.expression import medoids
-from clonelink.expression.arrays import Integers, Values, is_sparse
-from clonelink.expression.distances import Space
-from clonelink.expression.matrix import Matrix
+from clonelink.expression.values.arrays import Integers, Values, is_sparse
+from clonelink.expression.values.distances import Space
+from clonelink.expression.values.matrix import Matrix
 
 ROOT = "all"
 

@@ -9,17 +9,17 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from clonelink.expression.arrays import Integers, serial_blas
 from clonelink.expression.dataset import Dataset, prepare
 from clonelink.expression.group import History, Settings, Split
 from clonelink.expression.loop import Loop
 from clonelink.expression.major import major_clusters
 from clonelink.expression.markers import Marker, markers_of
 from clonelink.expression.options import IterateOptions
-from clonelink.expression.preparation import FEWEST_GENES
 from clonelink.expression.result import Result, in_natural_order
 from clonelink.expression.rules.significance import SignificanceRule
 from clonelink.expression.rules.silhouette import silhouette_steps
+from clonelink.expression.values.arrays import Integers, serial_blas
+from clonelink.expression.values.preparation import FEWEST_GENES
 
 _VIGNETTE_ITERATIONS = 3
 _MOST_REGROWTHS = 5  # after stray pieces were moved; more than one is rare

@@ -7,13 +7,13 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from clonelink.errors import OptionError
-from clonelink.expression.arrays import Integers
-from clonelink.expression.distances import without_distance
 from clonelink.expression.group import ROOT, Group, History, Settings, Split
-from clonelink.expression.limits import MAX_ITERATIONS, listed
-from clonelink.expression.matrix import Matrix
 from clonelink.expression.medoids import by_first_appearance
 from clonelink.expression.steps import Steps, Verdict
+from clonelink.expression.values.arrays import Integers
+from clonelink.expression.values.distances import without_distance
+from clonelink.expression.values.limits import MAX_ITERATIONS, listed
+from clonelink.expression.values.matrix import Matrix
 from clonelink.progress import progress
 
 _NOISE = -1

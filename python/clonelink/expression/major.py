@@ -17,7 +17,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from clonelink.arrays import Floats, Mask
-from clonelink.expression.arrays import Integers, Values, longest_steps, moments_by_cluster
+from clonelink.expression.values.arrays import Integers, Values, longest_steps, moments_by_cluster
 
 # As shares of the typical difference.
 _SLIGHT = 0.1

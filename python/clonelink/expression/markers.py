@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clonelink.expression.arrays import Integers, moments_by_cluster
-from clonelink.expression.matrix import Matrix
+from clonelink.expression.values.arrays import Integers, moments_by_cluster
+from clonelink.expression.values.matrix import Matrix
 
 _PER_CLUSTER = 20
 

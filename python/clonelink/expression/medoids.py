@@ -8,8 +8,8 @@ import numpy as np
 
 from clonelink import _core
 from clonelink.arrays import Floats
-from clonelink.expression.arrays import Integers, memberships
-from clonelink.expression.distances import Space
+from clonelink.expression.values.arrays import Integers, memberships
+from clonelink.expression.values.distances import Space
 
 _log = logging.getLogger(__name__)
 _DRAWS = 5

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from functools import partial
 
-from clonelink.expression import limits
+from clonelink.expression.values import limits
 from clonelink.options import OptionGroup, choice, number, text, whole
 
 DISTANCES = ("pearson", "spearman", "euclidean", "cosine")

@@ -9,13 +9,13 @@ import pandas as pd
 from clonelink.arrays import Floats
 from clonelink.errors import DataError
 from clonelink.expression import medoids
-from clonelink.expression.arrays import serial_blas
 from clonelink.expression.dataset import Dataset, prepare
-from clonelink.expression.distances import Space
 from clonelink.expression.group import Settings
 from clonelink.expression.options import PamOptions
-from clonelink.expression.preparation import narrowed
 from clonelink.expression.result import Result
+from clonelink.expression.values.arrays import serial_blas
+from clonelink.expression.values.distances import Space
+from clonelink.expression.values.preparation import narrowed
 
 
 @dataclass(repr=False)

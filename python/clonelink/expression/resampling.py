@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 
 from clonelink import _core
 from clonelink.arrays import Floats
-from clonelink.expression.arrays import Integers, Values, memberships, spans
-from clonelink.expression.distances import Space
 from clonelink.expression.group import Settings
-from clonelink.expression.limits import check_memory
+from clonelink.expression.values.arrays import Integers, Values, memberships, spans
+from clonelink.expression.values.distances import Space
+from clonelink.expression.values.limits import check_memory
 from clonelink.progress import progress
 from clonelink.resources import memory_bytes
 

@@ -10,7 +10,7 @@ import pandas as pd
 from clonelink import __version__
 from clonelink.errors import DataError, OptionError
 from clonelink.expression.group import Settings
-from clonelink.expression.matrix import Matrix
+from clonelink.expression.values.matrix import Matrix
 
 UNS_KEY = "clonelink"
 

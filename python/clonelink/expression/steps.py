@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 
 from clonelink.arrays import Floats
 from clonelink.errors import OptionError
-from clonelink.expression.arrays import Integers
 from clonelink.expression.group import Group
+from clonelink.expression.values.arrays import Integers
 
 
 @dataclass(frozen=True)

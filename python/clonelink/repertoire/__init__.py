@@ -1,1 +1,1 @@
-"""From tables to receptor chains: formats, gene calls, subjects, samples, cells, classes and mutations."""
+"""From columns to receptor chains: subjects, samples, cells, classes and counts."""

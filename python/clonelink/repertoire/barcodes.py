@@ -11,9 +11,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from clonelink.airr.columns import Columns
+from clonelink.airr.formats import CELL_RANGER, SCREPERTOIRE
 from clonelink.arrays import Categories, Codes, Groups, Mask, count_distinct, first_of_each, ids_by_appearance
-from clonelink.repertoire.columns import Columns
-from clonelink.repertoire.formats import CELL_RANGER, SCREPERTOIRE
 from clonelink.tables.table import plain_name
 
 _LIGHT_V = re.compile("IG[KL]V|TC?R[AG]V", re.IGNORECASE)

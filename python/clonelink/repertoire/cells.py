@@ -11,11 +11,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from clonelink.airr.standard import COUNTS, as_integer
 from clonelink.arrays import Codes, Groups, Mask, Places, Rows, first_of_each, group_numbers, rows_where
-from clonelink.repertoire.airr import COUNTS, as_integer
-from clonelink.repertoire.columns import Repertoire
+from clonelink.germline.options import LOCI
 from clonelink.repertoire.notes import Note, add_note, count_notes
-from clonelink.repertoire.options import LOCI, RowOptions
+from clonelink.repertoire.options import RowOptions
+from clonelink.repertoire.subjects import Repertoire
 
 _PARTNERS: dict[tuple[str, ...], tuple[str, ...]] = {("IGH",): ("IGK", "IGL"), ("TRB",): ("TRA",), ("TRD",): ("TRG",)}
 _TRACE_RATIO = 5  # the leading chain has at least this many times the molecules; see docs/formats.md

@@ -8,15 +8,17 @@ import numpy as np
 import pyarrow as pa
 
 from clonelink import _core
+from clonelink.airr.columns import Needs
+from clonelink.airr.recognition import residue_options
+from clonelink.airr.standard import COUNTS
 from clonelink.arrays import Codes, Counts, Groups, Mask, Rows, group_numbers, rows_where
 from clonelink.errors import DataError
-from clonelink.repertoire.airr import COUNTS
+from clonelink.germline.calls import MAX_CALLS, Calls, locus_number
+from clonelink.germline.options import LOCI
 from clonelink.repertoire.cells import Cells, find_cells
-from clonelink.repertoire.columns import Needs, Repertoire
-from clonelink.repertoire.genes import MAX_CALLS, Calls, locus_number
 from clonelink.repertoire.notes import Note, add_note, count_notes
-from clonelink.repertoire.options import LOCI, ChainOptions
-from clonelink.repertoire.recognition import residue_options
+from clonelink.repertoire.options import ChainOptions
+from clonelink.repertoire.subjects import Repertoire
 from clonelink.tables import compute as pc
 from clonelink.tables.arrow import as_codes, as_text
 

@@ -9,10 +9,10 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
+from clonelink.airr.formats import KNOWN_NAMES
 from clonelink.arrays import Categories, Rows
 from clonelink.errors import DataError, OptionError
 from clonelink.repertoire.chains import Chains
-from clonelink.repertoire.formats import KNOWN_NAMES
 
 logger = logging.getLogger(__name__)
 

@@ -2,16 +2,22 @@
 
 Relatives inherit their V gene, J gene and junction length, so comparing only within classes skips nearly all pairs. A
 row with an ambiguous call stands for every (V, J) pair that it allows, and brings those pairs' rows into one class.
+
+Aligners confuse V genes, but only those of one family, such as IGHV3. A call that names genes of two families ties them
+into one territory, and under no method does a clone leave its territory.
 """
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
 
 from clonelink import _core
 from clonelink.arrays import Codes, Groups, factorize, group_numbers
+from clonelink.germline.calls import gene_pairs
 from clonelink.repertoire.chains import BASES, Chains
-from clonelink.repertoire.genes import gene_pairs
+
+_FAMILY = re.compile(r"(IG[HKL]|TC?R[ABGD])V\d+")  # all other names are one family
 
 
 def scope_of(chains: Chains, across: Sequence[str] = ()) -> list[Codes]:
@@ -36,3 +42,18 @@ def find_classes(chains: Chains, across: Sequence[str] = ()) -> Groups:
     pairs, pair_firsts = factorize(v, j, *(column[firsts][kind_of_pair] for column in scope))
     roots = _core.rows.components(len(firsts), kind_of_pair, kind_of_pair[pair_firsts][pairs])
     return np.take(group_numbers(roots), kinds)
+
+
+def family_parts(chains: Chains) -> Groups:
+    """For each member, its scope and the family of its first V gene."""
+    families: dict[str, int] = {}
+    names = (_FAMILY.match(genes[0]) if genes else None for genes in chains.v.sets)
+    of_calls = np.array([families.setdefault(name[0] if name else "", len(families)) for name in names], np.int32)
+    return group_numbers(of_calls[chains.v.codes[chains.members]], *scope_of(chains, ["junction_length"]))
+
+
+def find_territories(chains: Chains, classes: Groups) -> Groups:
+    """For each member. `classes` has the members' classes."""
+    parts = family_parts(chains)
+    class_numbers, firsts = factorize(classes)
+    return group_numbers(_core.rows.components(parts.max() + 1, parts, parts[firsts][class_numbers])[parts])

@@ -5,9 +5,9 @@ from contextlib import suppress
 
 import numpy as np
 
+from clonelink.airr.standard import COUNTS, as_integer
 from clonelink.arrays import MISSING, Codes, Floats, Mask, Rows, group_numbers
-from clonelink.repertoire.airr import COUNTS, as_integer
-from clonelink.repertoire.columns import Repertoire
+from clonelink.repertoire.subjects import Repertoire
 
 UNITS = ("cells", *COUNTS, "sequences")  # what a count counts
 _CELLS, _UMIS, _DUPLICATES, _CONSENSUS, _SEQUENCES = range(len(UNITS))

@@ -8,10 +8,10 @@ import numpy as np
 import pyarrow as pa
 
 from clonelink import _core
+from clonelink.airr.columns import Needs
 from clonelink.arrays import MISSING, Codes, Groups, Mask, Rows, factorize, first_of_each, natural_key, rows_where
 from clonelink.errors import DataError
 from clonelink.repertoire.chains import Chains
-from clonelink.repertoire.columns import Needs
 from clonelink.tables import compute as pc
 from clonelink.tables.arrow import as_integers
 

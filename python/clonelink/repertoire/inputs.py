@@ -7,16 +7,16 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, TypeAlias
 
+from clonelink.airr.columns import Needs
+from clonelink.airr.reader import open_sources, read_sources
+from clonelink.airr.recognition import recognising, with_advice
+from clonelink.airr.sample_sheet import Input, read_sample_sheet
+from clonelink.airr.source import Source
 from clonelink.errors import OptionError
 from clonelink.repertoire.chains import Chains, needs_for_chains, select_chains
 from clonelink.repertoire.checks import check_chains, check_renames
-from clonelink.repertoire.columns import Needs, Repertoire
 from clonelink.repertoire.options import ChainOptions, ClassOptions
-from clonelink.repertoire.reader import open_sources, read_sources
-from clonelink.repertoire.recognition import recognising, with_advice
-from clonelink.repertoire.sample_sheet import Input, read_sample_sheet
-from clonelink.repertoire.source import Source
-from clonelink.repertoire.subjects import SUBJECT_NEEDS, WRITING_NEEDS, resolve
+from clonelink.repertoire.subjects import SUBJECT_NEEDS, WRITING_NEEDS, Repertoire, resolve
 from clonelink.repertoire.understood import describe_input, describe_new_ids
 from clonelink.resources import thread_count
 from clonelink.tables.input_file import FilePath

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from clonelink import _core
 from clonelink.arrays import Counts, Rows, rows_where
+from clonelink.germline.calls import MAX_CALLS, Calls
 from clonelink.repertoire.chains import BASES, Chains
-from clonelink.repertoire.genes import MAX_CALLS, Calls
 
 
 @dataclass(frozen=True)

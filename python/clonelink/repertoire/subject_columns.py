@@ -4,12 +4,12 @@ from collections.abc import Collection
 
 import numpy as np
 
+from clonelink.airr.columns import Columns
+from clonelink.airr.formats import SUBJECT_NAMES
+from clonelink.airr.recognition import column_option
+from clonelink.airr.source import Source
 from clonelink.arrays import Categories, Codes, count_distinct
 from clonelink.errors import OptionError
-from clonelink.repertoire.columns import Columns
-from clonelink.repertoire.formats import SUBJECT_NAMES
-from clonelink.repertoire.recognition import column_option
-from clonelink.repertoire.source import Source
 
 
 def choose_subject_column(columns: Columns, *, pooled: bool) -> tuple[Columns, Collection[str]]:

@@ -7,16 +7,17 @@ what those files meant.
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from pathlib import PurePath
 
 import numpy as np
 
+from clonelink.airr.columns import Columns, Needs
+from clonelink.airr.formats import SAMPLE_NAMES, SUBJECT_NAMES
 from clonelink.arrays import Categories, Codes, Mask, factorize, first_of_each, ids_by_appearance
 from clonelink.errors import OptionError
 from clonelink.repertoire.barcodes import find_barcodes, library_boundaries
-from clonelink.repertoire.columns import Columns, Needs, Repertoire
-from clonelink.repertoire.formats import SAMPLE_NAMES, SUBJECT_NAMES
 from clonelink.repertoire.options import ClassOptions, SubjectOptions
 from clonelink.repertoire.subject_columns import choose_subject_column
 from clonelink.repertoire.unique_ids import with_unique_ids
@@ -24,6 +25,16 @@ from clonelink.repertoire.unique_ids import with_unique_ids
 SUBJECT_NEEDS = Needs(labels=(*SUBJECT_NAMES, *SAMPLE_NAMES, "repertoire_id"))
 WRITING_NEEDS = Needs(labels=("v_call",), keys=("cell_id",), writes_rows=True)
 _LIBRARY_NAMES = (*SAMPLE_NAMES[1:], "repertoire_id")
+
+
+@dataclass(frozen=True)
+class Repertoire(Columns):
+    """Columns whose subjects, samples and cells are settled. Only `subjects.resolve` makes one."""
+
+    subjects: Categories  # empty for a row that names none
+    samples: Categories  # a sample is one of these names within one subject
+    cells: Codes | None  # a number from 1 for each cell and 0 for a bulk row; None if no row has a barcode
+    subject_columns: Collection[str] = ()  # the inputs' own names for those that gave the subjects
 
 
 def resolve(read: Columns, options: ClassOptions) -> Repertoire:

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from clonelink.airr.source import Source
 from clonelink.arrays import count_distinct
 from clonelink.repertoire.chains import Chains
-from clonelink.repertoire.source import Source
 
 
 def describe_input(chains: Chains) -> str:

@@ -15,8 +15,8 @@ from typing import TypeVar
 import numpy as np
 
 from clonelink import _core
+from clonelink.airr.columns import Columns, Fingerprints
 from clonelink.arrays import Categories, Groups, Rows, count_distinct, factorize, first_of_each, rows_where
-from clonelink.repertoire.columns import Columns, Fingerprints
 
 _Columns = TypeVar("_Columns", bound=Columns)
 

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
+from clonelink.airr.source import Source
+from clonelink.airr.standard import REQUIRED
+from clonelink.airr.writer import Origins, OutputColumns
 from clonelink.clones.pipeline import Grouping
-from clonelink.repertoire.airr import REQUIRED
-from clonelink.repertoire.source import Source
-from clonelink.repertoire.writer import Origins, OutputColumns
 
 
 def output_path(source: Path, label: str, *, folder: Path | None, name: str | None, legacy: bool, gzip: bool) -> Path:

@@ -7,14 +7,15 @@ from typing import Any
 
 import numpy as np
 
+from clonelink.airr.columns import Needs
+from clonelink.airr.writer import write_rows
 from clonelink.clones.pipeline import Grouping, group
 from clonelink.clones.settings import Settings
-from clonelink.clones.shards import stamp_for_shard
 from clonelink.describe.options import StudyOptions
 from clonelink.errors import OptionError
-from clonelink.repertoire.columns import Needs
 from clonelink.repertoire.inputs import FilesOrFrame, Inputs
-from clonelink.repertoire.writer import write_rows
+from clonelink.runs.record import RunRecord
+from clonelink.runs.shards import stamp_for_shard
 from clonelink.tables.input_file import FilePath
 from clonelink.tables.outputs import Outputs
 from clonelink.tables.results import write_json
@@ -48,7 +49,7 @@ def group_clones(
     with Outputs([*inputs.paths(), *method.paths(), *kept.paths()], force=force) as outputs:
         extras = None
         if plots or any(described.values()):
-            from clonelink.report.clone_files import CloneFiles  # noqa: PLC0415 (a plain run starts faster without)
+            from clonelink.workflows.clone_files import CloneFiles  # noqa: PLC0415 (a plain run starts faster without)
 
             extras = CloneFiles(outputs, options, **described, plots=plots, plot_format=plot_format, method=method.name)
         elif StudyOptions.pick(options) != StudyOptions():
@@ -76,7 +77,7 @@ def group_clones(
                 routes=routes,
             )
         if summary_file:
-            write_json(summary_file, grouping.record.as_summary())
+            write_json(summary_file, RunRecord.of(grouping).as_summary())
         if extras:
             extras.write_grouping(grouping)
     return grouping

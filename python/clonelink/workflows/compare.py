@@ -5,11 +5,11 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
+from clonelink.evaluation.comparison import Comparison, compare_methods
+from clonelink.evaluation.options import CompareOptions
+from clonelink.pages.comparison.page import comparison_page
 from clonelink.repertoire.inputs import Inputs, as_paths
-from clonelink.report.comparison import comparison_page
 from clonelink.resources import thread_count
-from clonelink.study.comparison import Comparison, compare_methods
-from clonelink.study.design import CompareOptions
 from clonelink.tables.input_file import FilePath
 from clonelink.tables.outputs import Outputs
 from clonelink.tables.results import write_table

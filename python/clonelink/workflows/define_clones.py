@@ -10,12 +10,13 @@ from pathlib import Path
 
 import numpy as np
 
+from clonelink.airr.writer import write_rows
 from clonelink.clones.hierarchical import Hierarchical
 from clonelink.clones.pipeline import group
 from clonelink.errors import OptionError
+from clonelink.germline.options import LOCI
 from clonelink.repertoire.inputs import Inputs
-from clonelink.repertoire.options import LOCI, ChainOptions
-from clonelink.repertoire.writer import write_rows
+from clonelink.repertoire.options import ChainOptions
 from clonelink.resources import thread_count
 from clonelink.tables.earlier import starting_with, table_ending, table_with
 from clonelink.tables.outputs import Outputs

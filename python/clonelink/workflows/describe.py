@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from clonelink.airr.columns import Needs
 from clonelink.arrays import Categories
 from clonelink.clones.options import GROUPING_OPTIONS
-from clonelink.clones.record import RunRecord, partition_digest
 from clonelink.clones.settings import Settings
 from clonelink.describe.abundance import Census
 from clonelink.describe.cell_table import CELL_TABLE_NEEDS, CellCensus
@@ -19,17 +19,18 @@ from clonelink.describe.clone_table import CLONE_TABLE_NEEDS, CloneTable
 from clonelink.describe.options import StudyOptions
 from clonelink.describe.study import TABLES, Study, study_needs
 from clonelink.errors import OptionError
+from clonelink.germline.options import GermlineOptions
 from clonelink.options import as_flag
 from clonelink.repertoire.chains import Chains
-from clonelink.repertoire.columns import Needs
 from clonelink.repertoire.given_clones import ID_NEEDS, read_clones, refuse_mixed_runs
 from clonelink.repertoire.inputs import Inputs
-from clonelink.repertoire.options import ANY_NUMBER, ChainOptions, GermlineOptions
-from clonelink.report.clone_files import CloneFiles
-from clonelink.report.clone_run import Run
+from clonelink.repertoire.options import ANY_NUMBER, ChainOptions
+from clonelink.runs.known import Run
+from clonelink.runs.record import RunRecord, partition_digest
 from clonelink.tables.input_file import FilePath
 from clonelink.tables.outputs import Outputs
 from clonelink.tables.results import write_json
+from clonelink.workflows.clone_files import CloneFiles
 from clonelink.workflows.run_check import RECORD_NEEDS, NotThisRunError, check_options, check_record
 
 logger = logging.getLogger(__name__)

@@ -4,20 +4,20 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from clonelink.airr.columns import Needs
+from clonelink.airr.writer import write_rows
 from clonelink.arrays import Floats, as_categories, count_distinct
 from clonelink.clones.options import DistanceOptions, EstimatorOptions
 from clonelink.clones.pair_progress import pair_progress
 from clonelink.clones.space import DECIMALS, JunctionSpace
 from clonelink.clones.threshold.rules import Threshold, choose_threshold
 from clonelink.errors import OptionError
-from clonelink.repertoire.columns import Needs
 from clonelink.repertoire.inputs import Inputs
 from clonelink.repertoire.options import ChainOptions
-from clonelink.repertoire.writer import write_rows
-from clonelink.report.clone_files import threshold_plotter
 from clonelink.tables.input_file import FilePath
 from clonelink.tables.outputs import Outputs
 from clonelink.workflows import earlier
+from clonelink.workflows.clone_files import threshold_plotter
 
 
 def measure_nearest(

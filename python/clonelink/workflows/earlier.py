@@ -1,6 +1,6 @@
 """How each job knows the tables of an earlier run, by any release, so that it may replace them unasked."""
 
-from clonelink.repertoire.formats import SHARD_TOTAL
+from clonelink.airr.formats import SHARD_TOTAL
 from clonelink.tables.earlier import PAGE, starting_with, table_ending, table_with
 
 # Our columns come last. If others follow, someone has added to the table.

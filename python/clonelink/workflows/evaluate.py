@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from clonelink import __version__
+from clonelink.airr.columns import Columns, Needs
+from clonelink.airr.reader import read_sources
+from clonelink.airr.source import Source
 from clonelink.arrays import Mask
-from clonelink.repertoire.columns import Columns, Needs
+from clonelink.evaluation.judgement import Evaluation, clones_by_sequence_id, evaluate_rows, needs_for_truth, score_text
+from clonelink.evaluation.options import TRUTH_COLUMN, EvaluateOptions
 from clonelink.repertoire.inputs import Inputs
-from clonelink.repertoire.reader import read_sources
-from clonelink.repertoire.source import Source
-from clonelink.study.design import TRUTH_COLUMN, EvaluateOptions
-from clonelink.study.evaluation import Evaluation, clones_by_sequence_id, evaluate_rows, needs_for_truth, score_text
 from clonelink.tables.input_file import FilePath
 from clonelink.tables.outputs import Outputs
 from clonelink.tables.results import write_json, write_table

@@ -57,6 +57,12 @@ def consensus(data: Any, keywords: Keywords) -> ConsensusResult:
     return run_consensus(_dataset(data, keywords), options, _threads(keywords), given_draws)
 
 
+def report_page(result: Result, labels: Any) -> str:
+    from clonelink.pages.expression.page import expression_page  # noqa: PLC0415 (Matplotlib is slow to load)
+
+    return expression_page(result, labels)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Files:
     """What a command reads and writes."""
@@ -97,8 +103,6 @@ def run_to_folder(job: Callable[[Dataset, Keywords], _Result], keywords: Keyword
         if annotated:
             write_annotated(annotated, source, result)
         if report:
-            from clonelink.report.expression import report_page  # noqa: PLC0415 (Matplotlib is slow to load)
-
             report.write(report_page(result, labels))
     return result
 

@@ -7,12 +7,12 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
+from clonelink.airr.reader import read_sources
+from clonelink.airr.source import Source
+from clonelink.airr.writer import old_columns, union_layout
 from clonelink.repertoire.inputs import Inputs
 from clonelink.repertoire.options import SubjectOptions
-from clonelink.repertoire.reader import read_sources
-from clonelink.repertoire.source import Source
 from clonelink.repertoire.subjects import SUBJECT_NEEDS, WRITING_NEEDS, settle
-from clonelink.repertoire.writer import old_columns, union_layout
 from clonelink.tables.table import map_parts
 from clonelink.tables.typed import as_frame
 

@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from clonelink.clones.ids import MATCHING_NEEDS, EarlierRun
+from clonelink.airr.columns import Needs
 from clonelink.clones.pipeline import Grouping
 from clonelink.errors import OptionError
-from clonelink.repertoire.columns import Needs
 from clonelink.repertoire.inputs import FilesOrFrame, Inputs
 from clonelink.repertoire.options import ChainOptions
+from clonelink.runs.ids import MATCHING_NEEDS, EarlierRun
 from clonelink.tables.earlier import table_with
 from clonelink.tables.input_file import FilePath
 from clonelink.tables.outputs import OutputFile, Outputs

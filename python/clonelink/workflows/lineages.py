@@ -8,17 +8,17 @@ from typing import Any
 
 import numpy as np
 
+from clonelink.airr.writer import write_rows
+from clonelink.ancestry import airr
+from clonelink.ancestry.build import OWN_COLUMNS, Batch, Builder
+from clonelink.ancestry.members import find_members, needs_for_members
+from clonelink.ancestry.options import MOST_DRAWN, MOST_FASTA_FILES, LineageOptions
+from clonelink.ancestry.plan import Reason, make_plan
+from clonelink.ancestry.rows import RowResults
+from clonelink.ancestry.trees import trees_of
 from clonelink.arrays import Mask
-from clonelink.lineages import airr
-from clonelink.lineages.build import OWN_COLUMNS, Batch, Builder
-from clonelink.lineages.members import find_members, needs_for_members
-from clonelink.lineages.options import MOST_DRAWN, MOST_FASTA_FILES, LineageOptions
-from clonelink.lineages.plan import Reason, make_plan
-from clonelink.lineages.rows import RowResults
-from clonelink.lineages.trees import trees_of
 from clonelink.repertoire.inputs import Inputs
 from clonelink.repertoire.options import ChainOptions
-from clonelink.repertoire.writer import write_rows
 from clonelink.tables.earlier import starting_with, table_ending, table_with
 from clonelink.tables.input_file import FilePath
 from clonelink.tables.outputs import Outputs
@@ -54,7 +54,7 @@ def build_lineages(
         folder = _Folder(outputs, Path(output)) if output else None
         figures = None
         if report or plots:
-            from clonelink.report.lineages import LineageFiles  # noqa: PLC0415 (a plain run needs no Matplotlib)
+            from clonelink.pages.lineages.page import LineageFiles  # noqa: PLC0415 (a plain run needs no Matplotlib)
 
             figures = LineageFiles(outputs, report=report, plots=plots, plot_format=plot_format)
 

@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
+from clonelink.airr.writer import write_rows
 from clonelink.arrays import Categories, Codes, as_categories
 from clonelink.describe.abundance import CENSUS_NEEDS, Census
-from clonelink.describe.options import PublicOptions
-from clonelink.describe.public import Clonotypes, find_clonotypes
 from clonelink.describe.texts import texts_at
+from clonelink.matching.options import PublicOptions
+from clonelink.matching.public import Clonotypes, find_clonotypes
 from clonelink.repertoire.given_clones import ID_NEEDS, read_ids, subject_ranks
 from clonelink.repertoire.inputs import Inputs
 from clonelink.repertoire.options import ANY_NUMBER, ChainOptions
-from clonelink.repertoire.writer import write_rows
 from clonelink.tables.earlier import table_ending, table_with
 from clonelink.tables.input_file import FilePath
 from clonelink.tables.outputs import Outputs

@@ -8,17 +8,17 @@ from dataclasses import replace
 
 import numpy as np
 
+from clonelink.airr.columns import Needs
 from clonelink.arrays import Groups, ids_by_appearance
 from clonelink.clones.hierarchical import Hierarchical
 from clonelink.clones.method import Method
 from clonelink.clones.pipeline import group
-from clonelink.clones.record import RunRecord, partition_digest
 from clonelink.clones.space import JunctionSpace
 from clonelink.describe.abundance import Census
 from clonelink.errors import DataError
-from clonelink.repertoire.columns import Needs
 from clonelink.repertoire.given_clones import read_ids
-from clonelink.report.clone_run import Run
+from clonelink.runs.known import Run
+from clonelink.runs.record import RunRecord, partition_digest
 
 RECORD_NEEDS = Needs(texts=("heavy_clone_id",))
 _WAY_OUT = "to describe the clones without naming a method, leave out"
@@ -33,7 +33,7 @@ def check_options(census: Census, method: Method, threads: int) -> Run:
     chains.require_members()
     grouping = group(chains, method, threads)
     if partition_digest(grouping.clone_ids) != partition_digest(census.row_ids):
-        counts = grouping.record.counts
+        counts = RunRecord.of(grouping).counts
         raise NotThisRunError(
             f"{chains.repertoire.name}: clone_id is not the whole result of a run with these options, which put "
             f"{counts['assigned']:,} rows in {counts['clones']:,} clones; the table has "

@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from clonelink import _core
+from clonelink.airr.source import Source
 from clonelink.arrays import Rows
-from clonelink.describe.options import IdentityOption
 from clonelink.describe.picked_rows import write_picked_rows
-from clonelink.describe.queries import lacks_for_queries, read_queries
-from clonelink.describe.search import SEARCH_NEEDS, find_hits
 from clonelink.describe.texts import Columns, as_floats
 from clonelink.errors import DataError
+from clonelink.matching.options import IdentityOption
+from clonelink.matching.queries import lacks_for_queries, read_queries
+from clonelink.matching.search import SEARCH_NEEDS, find_hits
 from clonelink.repertoire.inputs import Inputs, load_repertoire
 from clonelink.repertoire.options import ClassOptions
-from clonelink.repertoire.source import Source
 from clonelink.tables.arrow import as_integers
 from clonelink.tables.earlier import table_with
 from clonelink.tables.input_file import FilePath

@@ -4,15 +4,15 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from clonelink.airr.writer import write_rows
 from clonelink.clones.options import MethodChoice
-from clonelink.clones.record import RunRecord, count_rows, partition_digest
-from clonelink.clones.shard_files import GroupedShards, shard_columns
-from clonelink.clones.shards import assign_shards
 from clonelink.errors import OptionError
 from clonelink.repertoire.inputs import Inputs
 from clonelink.repertoire.options import ANY_NUMBER
-from clonelink.repertoire.writer import write_rows
 from clonelink.resources import thread_count
+from clonelink.runs.record import RunRecord, count_rows, partition_digest
+from clonelink.runs.shard_files import GroupedShards, shard_columns
+from clonelink.runs.shards import assign_shards
 from clonelink.tables.outputs import Outputs
 from clonelink.tables.results import write_json
 from clonelink.workflows import earlier

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 from clonelink.progress import progress
 from clonelink.resources import thread_count
-from clonelink.study.design import Design
-from clonelink.study.materials import load_materials
-from clonelink.study.simulation import Simulation
+from clonelink.simulation.materials import load_materials
+from clonelink.simulation.options import Design
+from clonelink.simulation.simulator import Simulation
 from clonelink.tables.input_file import FilePath
 from clonelink.tables.outputs import OutputFile, Outputs
 from clonelink.tables.table import Part, map_parts

@@ -14,6 +14,7 @@ from clonelink.cli.options import (
     output_file_option,
 )
 from clonelink.clones.options import GROUPING_OPTIONS
+from clonelink.runs.record import RunRecord
 
 logger = logging.getLogger(__name__)
 _FILES = ("output", "failed", "summary", "report", "keep_ids", "id_changes", "force", *DESCRIBING_FILES)
@@ -45,7 +46,7 @@ def command(**arguments: Any) -> None:
 
     inputs, files = take_inputs(arguments), {name: arguments.pop(name) for name in _FILES}
     grouping = group_clones(inputs, given(arguments), **files)
-    counts, cells = grouping.record.counts, grouping.chains.cells
+    counts, cells = RunRecord.of(grouping).counts, grouping.chains.cells
     logger.info(f"{counts['assigned']:,} of {counts['rows']:,} rows in {counts['clones']:,} clones")
     if cells:
         without = f"; cells without one: {_listed(cells.unassigned)}" if cells.unassigned else ""

@@ -7,7 +7,7 @@ import click
 from clonelink.cli.clone_options import input_options
 from clonelink.cli.commands.simulate import naive_option
 from clonelink.cli.options import INPUT_FILE, force_option, given, options_of, output_folder_option
-from clonelink.study.design import CompareOptions
+from clonelink.evaluation.options import CompareOptions
 
 logger = logging.getLogger(__name__)
 _READING = ("sample_sheet", "columns", "naive", "trees", "threads")

@@ -7,7 +7,7 @@ from clonelink import __version__
 from clonelink.cli.clone_options import NameLists
 from clonelink.cli.options import INPUT_FILE, OUTPUT_FILE, force_option
 from clonelink.clones.options import DISTANCES, LINKAGES, SYMMETRIES
-from clonelink.repertoire.options import GENE_LEVELS
+from clonelink.germline.options import GENE_LEVELS
 from clonelink.resources import MAX_THREADS
 
 

@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 from clonelink.cli.options import INPUT_FILE, OUTPUT_FILE, force_option, given, options_of, threads_option
-from clonelink.study.design import EvaluateOptions
+from clonelink.evaluation.options import EvaluateOptions
 
 
 @click.command(epilog="Example: clonelink evaluate clones.tsv --by-length lengths.tsv")

@@ -3,9 +3,9 @@ from typing import Any
 
 import click
 
+from clonelink.ancestry.options import PLOT_FORMATS, LineageOptions
 from clonelink.cli.clone_options import NameLists, input_options, take_inputs
 from clonelink.cli.options import OUTPUT_FILE, OUTPUT_FOLDER, force_option, given, options_of, output_folder_option
-from clonelink.lineages.options import PLOT_FORMATS, LineageOptions
 
 logger = logging.getLogger(__name__)
 _FILES = ("output", "report", "plots", "plot_format", "force")

@@ -5,7 +5,7 @@ import click
 
 from clonelink.cli.clone_options import input_options, take_inputs
 from clonelink.cli.options import OUTPUT_FILE, force_option, given, options_of, output_file_option
-from clonelink.describe.options import PublicOptions
+from clonelink.matching.options import PublicOptions
 
 
 @click.command(epilog="Example: clonelink public clones.tsv -o public.tsv --table clonotypes.tsv")

@@ -5,7 +5,7 @@ import click
 
 from clonelink.cli.clone_options import input_options, parse_columns, take_inputs
 from clonelink.cli.options import INPUT_FILE, force_option, given, options_of, output_file_option
-from clonelink.describe.options import IdentityOption
+from clonelink.matching.options import IdentityOption
 
 
 @click.command(epilog="Example: clonelink search antibodies.xlsx clones.tsv -o hits.tsv --identity 0.8")

@@ -14,7 +14,7 @@ def command(sheet: Path) -> None:
     The result is a list of rows, as --sample-sheet understands them. The header comes first, and `file` is the first
     column. The files are not opened, so they may be URLs that a workflow engine fetches.
     """
-    from clonelink.repertoire.sample_sheet import read_listing
+    from clonelink.airr.sample_sheet import read_listing
 
     files, columns = read_listing(sheet)
     click.echo(json.dumps([["file", *columns], *zip(files, *columns.values(), strict=True)]))

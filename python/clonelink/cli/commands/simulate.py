@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from clonelink.cli.options import INPUT_FILE, force_option, given, options_of, output_file_option, threads_option
-from clonelink.study.design import Design
+from clonelink.simulation.options import Design
 
 logger = logging.getLogger(__name__)
 

@@ -7,15 +7,15 @@ import numpy as np
 
 from clonelink import _core
 from clonelink.arrays import Counts, Floats, Groups, Places
-from clonelink.clones.likelihood.chance import Chance, depths_of
-from clonelink.clones.likelihood.clumps import clump_table
 from clonelink.clones.likelihood.constants import MOST_BY_ALLELE
-from clonelink.clones.likelihood.hidden_alleles import INDEPENDENT, fit_stranger_weights
-from clonelink.clones.likelihood.hot_spots import HotSpots
 from clonelink.clones.likelihood.items import Items
-from clonelink.clones.likelihood.kinship import Kinship
-from clonelink.clones.likelihood.lookalikes import fit_lookalikes, lookalike_table
-from clonelink.clones.likelihood.rarity import Rarity
+from clonelink.clones.likelihood.terms.chance import Chance, depths_of
+from clonelink.clones.likelihood.terms.clumps import clump_table
+from clonelink.clones.likelihood.terms.hidden_alleles import INDEPENDENT, fit_stranger_weights
+from clonelink.clones.likelihood.terms.hot_spots import HotSpots
+from clonelink.clones.likelihood.terms.kinship import Kinship
+from clonelink.clones.likelihood.terms.lookalikes import fit_lookalikes, lookalike_table
+from clonelink.clones.likelihood.terms.rarity import Rarity
 from clonelink.sampling import Hashes
 
 

@@ -16,10 +16,10 @@ import numpy as np
 from clonelink import _core
 from clonelink.arrays import Counts, Floats, Groups, Mask, Places, factorize, first_of_each, group_numbers
 from clonelink.clones.likelihood import constants
-from clonelink.clones.likelihood.hot_spots import HotSpots
 from clonelink.clones.likelihood.items import Items
 from clonelink.clones.likelihood.merge import Links, best_of_each
 from clonelink.clones.likelihood.sample import Sample
+from clonelink.clones.likelihood.terms.hot_spots import HotSpots
 from clonelink.sampling import drawn
 
 

@@ -14,12 +14,12 @@ from clonelink.clones.likelihood import constants
 from clonelink.clones.likelihood.chain import ChainModel
 from clonelink.clones.likelihood.crossings import CrossRates
 from clonelink.clones.likelihood.items import Items
-from clonelink.clones.likelihood.kinship import draw_mates
 from clonelink.clones.likelihood.light import LightModel
 from clonelink.clones.likelihood.link import Linked, Linker
 from clonelink.clones.likelihood.model import Model
 from clonelink.clones.likelihood.sample import Sample
-from clonelink.clones.likelihood.sizes import SizePrior
+from clonelink.clones.likelihood.terms.kinship import draw_mates
+from clonelink.clones.likelihood.terms.sizes import SizePrior
 from clonelink.sampling import drawn
 
 

@@ -11,8 +11,8 @@ import pyarrow as pa
 from clonelink import _core
 from clonelink.arrays import Codes, Counts, Groups, Mask, Places, Rows, factorize, first_of_each, group_numbers
 from clonelink.clones.likelihood.constants import LOAD_EDGES, Letters
-from clonelink.repertoire.genes import Calls
-from clonelink.repertoire.mutations import Mutations, revert_alleles
+from clonelink.germline.calls import Calls
+from clonelink.mutations.rows import Mutations, revert_alleles
 from clonelink.sampling import Hashes, mixed
 
 LOADS = len(LOAD_EDGES) + 1

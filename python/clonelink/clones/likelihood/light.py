@@ -14,8 +14,8 @@ from clonelink.arrays import Floats, Places
 from clonelink.clones.likelihood import constants
 from clonelink.clones.likelihood.chain import ChainModel
 from clonelink.clones.likelihood.items import Items, Pool
-from clonelink.clones.likelihood.kinship import Kinship
 from clonelink.clones.likelihood.sample import Sample
+from clonelink.clones.likelihood.terms.kinship import Kinship
 
 
 @dataclass(frozen=True)

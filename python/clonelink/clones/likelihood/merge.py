@@ -12,7 +12,7 @@ import numpy as np
 from clonelink import _core
 from clonelink.arrays import Floats, Groups, Mask, Places, factorize, first_of_each
 from clonelink.clones.likelihood import constants
-from clonelink.clones.likelihood.sizes import SizePrior
+from clonelink.clones.likelihood.terms.sizes import SizePrior
 from clonelink.sampling import Hashes
 
 _STEPS = 2**20  # odds are summed as multiples of this part of the largest, which is exact in any order

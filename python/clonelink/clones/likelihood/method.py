@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from clonelink.airr.columns import Needs
 from clonelink.arrays import Categories
 from clonelink.clones.likelihood import constants
 from clonelink.clones.likelihood.crossings import LINK_NAMES, link_kinds
@@ -22,8 +23,7 @@ from clonelink.clones.method import Basis, Clusters, Method
 from clonelink.clones.options import LikelihoodOptions
 from clonelink.clones.space import JunctionSpace
 from clonelink.errors import OptionError
-from clonelink.repertoire.columns import Needs
-from clonelink.repertoire.mutations import alignment_digest
+from clonelink.mutations.rows import alignment_digest
 from clonelink.repertoire.options import ChainOptions
 
 _MANY_LOOKALIKES = 0.01  # of unrelated classmates; worth telling the user

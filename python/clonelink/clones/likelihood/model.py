@@ -7,7 +7,7 @@ from clonelink.clones.likelihood.constants import LEAST_ODDS
 from clonelink.clones.likelihood.crossings import CrossRates
 from clonelink.clones.likelihood.items import Shape
 from clonelink.clones.likelihood.light import LightModel
-from clonelink.clones.likelihood.sizes import SizePrior
+from clonelink.clones.likelihood.terms.sizes import SizePrior
 
 
 @dataclass(frozen=True)

@@ -16,16 +16,17 @@ import numpy as np
 
 from clonelink import __version__, _core
 from clonelink.arrays import Floats
-from clonelink.clones.likelihood import constants, sizes
+from clonelink.clones.likelihood import constants
 from clonelink.clones.likelihood.chain import ChainModel
-from clonelink.clones.likelihood.chance import Chance
 from clonelink.clones.likelihood.crossings import CrossRates
-from clonelink.clones.likelihood.hot_spots import HotSpots
 from clonelink.clones.likelihood.items import LOADS, Shape
-from clonelink.clones.likelihood.kinship import Kinship
 from clonelink.clones.likelihood.light import LightModel
 from clonelink.clones.likelihood.model import Model
-from clonelink.clones.likelihood.rarity import Rarity
+from clonelink.clones.likelihood.terms import sizes
+from clonelink.clones.likelihood.terms.chance import Chance
+from clonelink.clones.likelihood.terms.hot_spots import HotSpots
+from clonelink.clones.likelihood.terms.kinship import Kinship
+from clonelink.clones.likelihood.terms.rarity import Rarity
 from clonelink.errors import DataError
 from clonelink.tables.documents import read_document
 

@@ -14,10 +14,10 @@ from clonelink.clones.likelihood.constants import BASES, RESIDUES
 from clonelink.clones.likelihood.items import ChainRows, Items, Shape
 from clonelink.clones.likelihood.start import first_clones
 from clonelink.clones.space import JunctionSpace
+from clonelink.mutations.rows import load_mutations
 from clonelink.repertoire import chains as chain_reading
+from clonelink.repertoire.classes import family_parts
 from clonelink.repertoire.light_chains import find_light_chains
-from clonelink.repertoire.mutations import load_mutations
-from clonelink.repertoire.territories import family_parts
 from clonelink.sampling import representatives
 
 

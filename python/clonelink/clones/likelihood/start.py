@@ -8,9 +8,9 @@ import numpy as np
 
 from clonelink import _core
 from clonelink.arrays import Groups, Mask, factorize, group_sizes, rows_where
-from clonelink.clones.likelihood.chance import usual_distance
 from clonelink.clones.likelihood.constants import CHECKED_SAMPLE, SMALLEST_CHECKED, WIDEST_CLONE
 from clonelink.clones.likelihood.items import Items
+from clonelink.clones.likelihood.terms.chance import usual_distance
 from clonelink.clones.pair_progress import pair_progress
 from clonelink.sampling import drawn
 

@@ -10,10 +10,10 @@ from typing import Any
 
 from clonelink.errors import ClonelinkError, DataError, OptionError
 from clonelink.expression.dataset import Dataset, as_embedding, embedding_key
-from clonelink.expression.limits import check_memory, check_shape, listed
-from clonelink.expression.matrix import checked_matrix
 from clonelink.expression.options import MatrixOptions
 from clonelink.expression.result import UNS_KEY, Result
+from clonelink.expression.values.limits import check_memory, check_shape, listed
+from clonelink.expression.values.matrix import checked_matrix
 from clonelink.tables.input_file import InputFile
 from clonelink.tables.outputs import OutputFile
 

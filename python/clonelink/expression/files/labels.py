@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from clonelink.errors import DataError
 from clonelink.expression.files.layout import MATRIX_DELIMITERS, MISSING
-from clonelink.expression.limits import listed
+from clonelink.expression.values.limits import listed
 from clonelink.tables.input_file import InputFile
 
 _log = logging.getLogger(__name__)

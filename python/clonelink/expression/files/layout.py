@@ -8,8 +8,8 @@ from statistics import multimode
 
 from clonelink.arrays import MISSING_WORDS
 from clonelink.errors import DataError
-from clonelink.expression.limits import listed
-from clonelink.expression.names import is_annotation
+from clonelink.expression.values.limits import listed
+from clonelink.expression.values.names import is_annotation
 from clonelink.tables.input_file import DELIMITERS, InputFile, Line
 
 MATRIX_DELIMITERS = (*DELIMITERS, " ")  # R's write.table uses spaces

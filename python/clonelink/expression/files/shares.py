@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from clonelink.arrays import Floats
-from clonelink.expression.arrays import in_parallel, spans
+from clonelink.expression.values.arrays import in_parallel, spans
 from clonelink.tables.outputs import OutputFile
 from clonelink.tables.results import as_cell_text
 

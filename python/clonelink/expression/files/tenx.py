@@ -17,9 +17,9 @@ from scipy.io import mmread
 from scipy.sparse import csc_array
 
 from clonelink.errors import DataError
-from clonelink.expression.arrays import Values
-from clonelink.expression.limits import check_memory, check_shape, listed
-from clonelink.expression.matrix import Matrix, checked_matrix
+from clonelink.expression.values.arrays import Values
+from clonelink.expression.values.limits import check_memory, check_shape, listed
+from clonelink.expression.values.matrix import Matrix, checked_matrix
 from clonelink.tables.input_file import InputFile
 
 _log = logging.getLogger(__name__)

@@ -12,7 +12,6 @@ import pyarrow.csv as arrow_csv
 from scipy.sparse import csr_array, vstack
 
 from clonelink.errors import DataError
-from clonelink.expression.arrays import Values, in_parallel, is_sparse, stored
 from clonelink.expression.files.layout import (
     MISSING,
     MatrixLayout,
@@ -22,8 +21,9 @@ from clonelink.expression.files.layout import (
     is_summary,
     is_value,
 )
-from clonelink.expression.limits import MAX_FEATURES, MAX_SAMPLES, check_memory, listed
-from clonelink.expression.matrix import Matrix, checked_matrix
+from clonelink.expression.values.arrays import Values, in_parallel, is_sparse, stored
+from clonelink.expression.values.limits import MAX_FEATURES, MAX_SAMPLES, check_memory, listed
+from clonelink.expression.values.matrix import Matrix, checked_matrix
 from clonelink.progress import progress
 from clonelink.tables.input_file import MAX_LINE_BYTES, InputFile, Line
 

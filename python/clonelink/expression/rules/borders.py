@@ -10,11 +10,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from clonelink.arrays import Floats
-from clonelink.expression.arrays import Integers, Values, cluster_means, distances_between, longest_steps, memberships
 from clonelink.expression.medoids import by_first_appearance
 from clonelink.expression.rules.neighbours import communities, extended, neighbour_graph
 from clonelink.expression.rules.valleys import find_valley
 from clonelink.expression.rules.view import View
+from clonelink.expression.values.arrays import (
+    Integers,
+    Values,
+    cluster_means,
+    distances_between,
+    longest_steps,
+    memberships,
+)
 
 _TOUCHING = 0.01  # two clusters are neighbours if this share of the smaller one's links leads to the other
 _FAMILY_GAP = 2.0

@@ -13,12 +13,12 @@ import numpy as np
 
 from clonelink import _core
 from clonelink.arrays import Floats
-from clonelink.expression.arrays import Integers, spans
 from clonelink.expression.group import Settings
 from clonelink.expression.rules.borders import Finding
 from clonelink.expression.rules.neighbours import extended
 from clonelink.expression.rules.valleys import SMALLEST_P
 from clonelink.expression.rules.view import View
+from clonelink.expression.values.arrays import Integers, spans
 
 _MOST_AXES = 15  # each further axis gives noise more ways to leave a gap
 _PLAIN_EVIDENCE = 12  # one population seldom passes 5

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 
 from clonelink import _core
 from clonelink.arrays import Floats
-from clonelink.expression.arrays import Integers, Values, in_parallel, spans
+from clonelink.expression.values.arrays import Integers, Values, in_parallel, spans
 
 _MOST_NEIGHBOURS = 15  # as in scanpy
 _FEWEST_NEIGHBOURS = 4

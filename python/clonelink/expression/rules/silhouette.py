@@ -1,8 +1,8 @@
 """The rule of the iterClust vignette: PAM for each k, and a split if the best mean silhouette is above a bar."""
 
 from clonelink.expression.options import IterateOptions
-from clonelink.expression.preparation import most_variable
 from clonelink.expression.steps import Steps
+from clonelink.expression.values.preparation import most_variable
 
 
 def silhouette_steps(options: IterateOptions) -> Steps:

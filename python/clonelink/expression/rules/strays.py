@@ -9,8 +9,8 @@ the loop grows those branches again. Should the two differ after all, they part 
 import numpy as np
 
 from clonelink.arrays import Floats, Mask
-from clonelink.expression.arrays import Integers, cluster_means, distances_between, memberships
 from clonelink.expression.rules.valleys import positions
+from clonelink.expression.values.arrays import Integers, cluster_means, distances_between, memberships
 
 # The distance between two sets' means, over the sum of their standard deviations. Halves of a normal population have
 # 1.32, and those of an even gradient 1.73.

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from clonelink.arrays import Floats, Mask
-from clonelink.expression.arrays import Integers
+from clonelink.expression.values.arrays import Integers
 
 # A side's rise is measured over several shares of its samples, counted from the cut, so that far outliers and further
 # peaks cannot hide it.

@@ -10,10 +10,10 @@ from functools import cached_property
 import numpy as np
 
 from clonelink.arrays import Floats, Mask
-from clonelink.expression.arrays import Integers, centred_copy, content_order
-from clonelink.expression.components import Components, principal_components
 from clonelink.expression.group import Group
-from clonelink.expression.preparation import FEWEST_GENES
+from clonelink.expression.values.arrays import Integers, centred_copy, content_order
+from clonelink.expression.values.components import Components, principal_components
+from clonelink.expression.values.preparation import FEWEST_GENES
 
 _MOST_AXES = 30  # as is usual for a neighbour graph of single cells
 _SAMPLES_PER_AXIS = 5  # with fewer, some direction through pure noise always shows a gap

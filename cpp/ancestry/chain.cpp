@@ -1,0 +1,159 @@
+#include "ancestry/chain.hpp"
+
+#include "core/bases.hpp"
+#include "core/codes.hpp"
+
+namespace clonelink::ancestry {
+namespace {
+
+States encode(std::string_view sites, std::size_t characters) {
+    States states(characters);
+    std::transform(sites.begin(), sites.end(), states.begin(), [](char base) { return state_of(base); });
+    return states;
+}
+
+}  // namespace
+
+std::vector<std::int32_t> merge_equal(std::vector<Sample>& samples) {
+    std::vector<Sample> distinct;
+    std::vector<std::int32_t> places;
+    CodeTable table(samples.size());
+    for (Sample& sample : samples) {
+        const auto [place, added] =
+            table.find_or_add(hash_bytes(sample.states.data(), sample.states.size()),
+                              [&](std::int32_t known) { return distinct[known].states == sample.states; });
+        places.push_back(place);
+        if (added) {
+            distinct.push_back(std::move(sample));
+        } else {
+            distinct[place].abundance += sample.abundance;
+            distinct[place].isotype = earlier_isotype(distinct[place].isotype, sample.isotype);
+        }
+    }
+    samples = std::move(distinct);
+    return places;
+}
+
+Chain::Chain(std::vector<Member> members, int locus, const Models& models, const Workers& workers) {
+    if (members.empty()) return;
+    Frame frame = lay_members(std::move(members), models.aligner);
+    rows_ = std::move(frame.rows);
+    naive_ = reversed(frame.v) + std::string(frame.guess.size(), 'N') + frame.j;
+    v_columns_ = reversed(models.genes.v_columns(frame.called_v));
+    v_sites_ = v_columns_.size() - std::count(v_columns_.begin(), v_columns_.end(), '.');
+    if (v_sites_ < frame.v.size()) drop_leader(frame.v.size() - v_sites_);
+
+    for (const LaidRow& row : rows_) indels_.insert(indels_.end(), row.indels.begin(), row.indels.end());
+    std::sort(indels_.begin(), indels_.end(),
+              [](const Indel& a, const Indel& b) { return a == b ? a.bases < b.bases : a < b; });
+    indels_.erase(std::unique(indels_.begin(), indels_.end()), indels_.end());
+
+    std::vector<Sample> samples;
+    for (std::size_t row = 0; row < rows_.size(); ++row) {
+        if (has_row(row)) samples.push_back({states_of(row)});
+    }
+    if (samples.empty()) return;
+    merge_equal(samples);
+    const Evidence evidence = weigh_members(root(), sites(), v_sites_, v_sites_ + frame.guess.size(),
+                                            std::move(samples), models.mutation, workers);
+    junction_ = models.genes.naive_junction(frame, locus, evidence);
+    naive_.replace(v_sites_, junction_.bases.size(), junction_.bases);
+}
+
+void Chain::drop_leader(std::size_t sites) {
+    naive_.erase(0, sites);
+    for (LaidRow& row : rows_) {
+        row.sites.erase(0, sites);
+        for (Indel& indel : row.indels) indel.site -= static_cast<int>(sites);
+        const auto outside = [](const Indel& indel) { return indel.site <= 0; };
+        row.indels.erase(std::remove_if(row.indels.begin(), row.indels.end(), outside), row.indels.end());
+    }
+}
+
+States Chain::root() const { return encode(naive_, sites() + indels_.size()); }
+
+States Chain::states_of(std::size_t row) const {
+    const LaidRow& own = rows_[row];
+    States states = encode(own.sites, sites() + indels_.size());
+    for (std::size_t at = 0; at < indels_.size(); ++at) {
+        const bool present = std::binary_search(own.indels.begin(), own.indels.end(), indels_[at]);
+        const bool reached = own.sites[std::max(indels_[at].site, 1) - 1] != '.';
+        states[sites() + at] = present ? 1 : reached ? 0 : kUnknown;
+    }
+    return states;
+}
+
+MutationCounts Chain::count_mutations(std::size_t row) const {
+    const std::string& own = rows_[row].sites;
+    MutationCounts counts;
+    counts.indels = static_cast<std::int32_t>(rows_[row].indels.size());
+    int length = static_cast<int>(junction_.bases.size());
+    for (const Indel& indel : rows_[row].indels) length += indel.length;
+    counts.in_frame = length % 3 == 0;
+    const auto count = [&](std::size_t begin, std::size_t end) {
+        for (std::size_t site = begin; site < end; ++site) {
+            if (!is_base(own[site]) || !is_base(naive_[site])) continue;
+            ++counts.sites;
+            if (own[site] == naive_[site]) continue;
+            const std::size_t in_codon = (site + 2 * v_sites_) % 3;  // the junction starts with a whole codon
+            std::array<char, 3> codon{};
+            for (std::size_t at = 0; at < 3; ++at) {
+                const std::size_t other = site + at - in_codon;  // wraps round before the start
+                codon[at] = other < sites() ? naive_[other] : 'N';
+            }
+            const char before = amino_acid(codon.data());
+            codon[in_codon] = own[site];
+            ++(before != 'X' && before == amino_acid(codon.data()) ? counts.silent : counts.replacement);
+        }
+    };
+    count(0, v_sites_ + junction_.from_v);
+    count(v_sites_ + junction_.bases.size() - junction_.from_j, sites());
+    return counts;
+}
+
+std::string Chain::in_columns(std::string_view sites) const {
+    std::string columns;
+    columns.reserve(v_columns_.size() + sites.size() - v_sites_);
+    columns = v_columns_;
+    std::size_t site = 0;
+    for (std::size_t begin = columns.find_first_not_of('.'); begin != std::string::npos;) {
+        const std::size_t end = std::min(columns.find('.', begin), columns.size());
+        site += sites.copy(&columns[begin], end - begin, site);
+        begin = columns.find_first_not_of('.', end);
+    }
+    columns.append(sites.substr(site));
+    return columns;
+}
+
+std::size_t Chain::column_of(std::size_t site) const {
+    if (site >= v_sites_) return site - v_sites_ + v_columns_.size();
+    std::size_t column = 0;
+    for (std::size_t passed = 0; v_columns_[column] == '.' || passed++ < site;) ++column;
+    return column;
+}
+
+std::string Chain::alignment_of(const State* characters) const {
+    std::string letters(sites(), 'N');
+    std::transform(characters, characters + sites(), letters.begin(), [](State state) { return "ACGTN"[state]; });
+    for (std::size_t at = 0; at < indels_.size(); ++at) {
+        if (characters[sites() + at] == 1) std::fill_n(letters.begin() + indels_[at].site, -indels_[at].length, '-');
+    }
+    return in_columns(letters);
+}
+
+Span Chain::masked_columns() const {
+    return {v_columns_.size() + junction_.from_v, v_columns_.size() + junction_.bases.size() - junction_.from_j};
+}
+
+std::string Chain::describe(const Mutation& mutation) const {
+    const auto number = [&](std::size_t site) { return std::to_string(column_of(site) + 1); };
+    const auto site = static_cast<std::size_t>(mutation.site);
+    if (site < sites()) return "ACGT"[mutation.from] + number(site) + "ACGT"[mutation.to];
+    const Indel& indel = indels_[site - sites()];
+    const std::string text = indel.length > 0
+                                 ? "ins" + number(indel.site) + indel.bases
+                                 : "del" + number(indel.site) + "-" + number(indel.site - indel.length - 1);
+    return mutation.to == 1 ? text : "un" + text;
+}
+
+}  // namespace clonelink::ancestry

@@ -1,0 +1,62 @@
+// One chain of one clone: its naive ancestor, and its members in that ancestor's columns.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "ancestry/evidence.hpp"
+#include "ancestry/genes.hpp"
+#include "ancestry/members.hpp"
+
+namespace clonelink::ancestry {
+
+struct Models {
+    const GeneKnowledge& genes;
+    const MutationModel& mutation;
+    GapAligner aligner;
+};
+
+// Against the germline outside the inserted bases and the D gene. Each change is judged alone, in the germline's codon.
+struct MutationCounts {
+    std::int32_t replacement = 0, silent = 0, sites = 0, indels = 0;
+    bool in_frame = false;
+};
+
+// The characters of a chain are its sites, and after them one for each distinct indel.
+class Chain {
+public:
+    Chain(std::vector<Member> members, int locus, const Models& models, const Workers& workers);
+
+    bool has_row(std::size_t row) const { return !rows_[row].sites.empty(); }
+    bool has_rows() const { return !junction_.bases.empty(); }
+    const NaiveJunction& junction() const { return junction_; }
+    std::size_t sites() const { return naive_.size(); }
+
+    States root() const;
+    States states_of(std::size_t row) const;
+    MutationCounts count_mutations(std::size_t row) const;
+
+    // These are in columns: sites with the IMGT gaps between them.
+    std::string naive_alignment() const { return in_columns(naive_); }
+    std::string row_alignment(std::size_t row) const { return in_columns(rows_[row].sites); }
+    std::string alignment_of(const State* characters) const;
+    Span masked_columns() const;                           // those that come from neither V nor J
+    std::string describe(const Mutation& mutation) const;  // as A123G, del100-105 or ins100GGT
+
+private:
+    void drop_leader(std::size_t sites);
+    std::string in_columns(std::string_view sites) const;
+    std::size_t column_of(std::size_t site) const;
+
+    std::string v_columns_;  // forwards; see GeneKnowledge::v_columns
+    std::size_t v_sites_ = 0;
+    std::string naive_;
+    NaiveJunction junction_;
+    std::vector<LaidRow> rows_;
+    std::vector<Indel> indels_;
+};
+
+// Joins samples with equal states, and returns where each went.
+std::vector<std::int32_t> merge_equal(std::vector<Sample>& samples);
+
+}  // namespace clonelink::ancestry

@@ -1,0 +1,188 @@
+#include "ancestry/clones.hpp"
+
+#include <numeric>
+#include <optional>
+
+namespace clonelink::ancestry {
+namespace {
+
+// The names say what a node is, in the words that readers of Newick know: see docs/lineages.md.
+void name_nodes(std::vector<NodeResult>& nodes, const Tree& tree, const std::string& label) {
+    std::vector<bool> sampled(nodes.size());
+    for (const std::int32_t node : tree.node_of_sample) sampled[node] = true;
+    nodes[0].name = label + (sampled[0] ? "_unmutated" : "_germline");
+    int sequences = 0, ancestors = 0;
+    for (std::size_t node = 1; node < nodes.size(); ++node) {
+        nodes[node].name =
+            label + (sampled[node] ? "_seq" + std::to_string(++sequences) : "_inferred" + std::to_string(++ancestors));
+        nodes[node].parent_name = nodes[nodes[node].parent].name;
+    }
+}
+
+// The nodes are in depth-first order, so no recursion is needed however deep the tree is.
+std::string write_newick(const std::vector<NodeResult>& nodes) {
+    std::string text;
+    for (std::size_t node = 0; node < nodes.size(); ++node) {
+        const std::int32_t next_parent = node + 1 < nodes.size() ? nodes[node + 1].parent : -1;
+        if (next_parent == static_cast<std::int32_t>(node)) {
+            text += '(';
+            continue;
+        }
+        for (const NodeResult* closed = &nodes[node];; closed = &nodes[closed->parent]) {
+            text += closed->name + ':' + std::to_string(closed->mutations[0] + closed->mutations[1]);
+            if (closed->parent == next_parent) break;
+            text += ')';
+        }
+        text += next_parent < 0 ? ';' : ',';
+    }
+    return text;
+}
+
+// The second chain's characters start at `boundary`.
+std::vector<NodeResult> describe_nodes(const Tree& tree, const std::array<const Chain*, 2>& chains,
+                                       std::int32_t boundary) {
+    std::vector<NodeResult> nodes(tree.parents.size());
+    std::vector<States> states(nodes.size());
+    for (std::size_t index = 0; index < nodes.size(); ++index) {
+        NodeResult& node = nodes[index];
+        node.parent = tree.parents[index];
+        states[index] = index == 0 ? tree.root : states[node.parent];
+        for (Mutation mutation : tree.mutations[index]) {
+            states[index][mutation.site] = mutation.to;
+            const std::size_t chain = mutation.site < boundary ? 0 : 1;
+            if (chain == 1) mutation.site -= boundary;
+            if (node.mutations[chain]++ > 0) node.changes[chain] += ',';
+            node.changes[chain] += chains[chain]->describe(mutation);
+        }
+        node.alignments[0] = chains[0]->alignment_of(states[index].data());
+        if (chains[1] != nullptr) node.alignments[1] = chains[1]->alignment_of(states[index].data() + boundary);
+    }
+    return nodes;
+}
+
+// The length of the one branch of a chain whose rows are all alike; -1 for any other.
+std::int32_t single_branch(const Chain& chain, std::size_t rows) {
+    std::optional<States> only;
+    for (std::size_t row = 0; row < rows; ++row) {
+        if (!chain.has_row(row)) continue;
+        States states = chain.states_of(row);
+        if (only && *only != states) return -1;
+        only = std::move(states);
+    }
+    return only ? count_differences(chain.root(), *only) : -1;
+}
+
+}  // namespace
+
+Clones::Clones(Rows rows, Plan plan, Models models)
+    : rows_(std::move(rows)),
+      plan_(std::move(plan)),
+      models_(std::move(models)),
+      members_(rows_.chains.data(), rows_.chains.size(), plan_.loci.size()),
+      places_(rows_.chains.size()),
+      results_(rows_.chains.size()) {
+    for (std::size_t chain = 0; chain < members_.count(); ++chain) {
+        for (std::size_t place = 0; place < members_.size(chain); ++place) {
+            places_[members_.begin(chain)[place]] = static_cast<std::int32_t>(place);
+        }
+    }
+}
+
+Chain Clones::build_chain(std::size_t index, ChainResult& result, const Workers& workers) {
+    std::vector<Member> members;
+    members.reserve(members_.size(index));
+    std::for_each(members_.begin(index), members_.end(index), [&](std::int32_t row) {
+        members.emplace_back(Alignment::unpack(rows_.alignments[row]), rows_.profiles[row]);
+    });
+    Chain chain(std::move(members), plan_.loci[index], models_, workers);
+    if (!chain.has_rows()) return chain;
+    result = {chain.junction(), chain.naive_alignment(), single_branch(chain, members_.size(index))};
+    std::for_each(members_.begin(index), members_.end(index), [&](std::int32_t row) {
+        if (!chain.has_row(places_[row])) return;
+        results_[row] = {
+            Alignment::pack(chain.row_alignment(places_[row]), result.naive_alignment, chain.masked_columns()),
+            chain.count_mutations(places_[row]),
+            -1,
+            {}};
+    });
+    return chain;
+}
+
+// A cell's two chains are one sample. Where it lacks the second, those characters are unknown.
+void Clones::grow_tree(std::size_t clone, const Chain& heavy, const Chain* light, CloneResult& result,
+                       const Workers& workers) {
+    const std::size_t first_chain = plan_.first_chains[clone];
+    const States heavy_root = heavy.root(), light_root = light != nullptr ? light->root() : States{};
+    const auto joined = [&](States first, const States& second) {
+        first.insert(first.end(), second.begin(), second.end());
+        first.resize(heavy_root.size() + light_root.size(), kUnknown);
+        return first;
+    };
+    std::vector<Sample> samples;
+    std::vector<std::int32_t> sampled_rows;
+    std::for_each(members_.begin(first_chain), members_.end(first_chain), [&](std::int32_t row) {
+        if (!heavy.has_row(places_[row])) return;
+        const std::int32_t partner = rows_.partners[row];
+        const bool paired = light != nullptr && partner >= 0 && light->has_row(places_[partner]);
+        samples.push_back(
+            {joined(heavy.states_of(places_[row]), paired ? light->states_of(places_[partner]) : States{}),
+             rows_.abundances[row], rows_.isotypes[row]});
+        sampled_rows.push_back(row);
+    });
+    const std::vector<std::int32_t> sample_of_row = merge_equal(samples);
+
+    const auto surprise_at = [&](std::size_t site) {
+        if (site < heavy.sites()) return models_.mutation.surprise(heavy_root, heavy.sites(), site);
+        const bool light_base =
+            light != nullptr && site >= heavy_root.size() && site - heavy_root.size() < light->sites();
+        return light_base ? models_.mutation.surprise(light_root, light->sites(), site - heavy_root.size())
+                          : kIndelSurprise;
+    };
+    const Tree tree = build_tree(joined(heavy_root, light_root), samples, surprise_at, Effort::full, workers);
+    result.nodes = describe_nodes(tree, {&heavy, light}, static_cast<std::int32_t>(heavy_root.size()));
+    name_nodes(result.nodes, tree, plan_.labels[clone]);
+    for (std::size_t at = 0; at < sampled_rows.size(); ++at) {
+        RowResult& row = results_[sampled_rows[at]];
+        row.node = tree.node_of_sample[sample_of_row[at]];
+        row.node_name = result.nodes[row.node].name;
+    }
+    result.newick = write_newick(result.nodes);
+    for (std::size_t chain = 0; chain < (light != nullptr ? 2 : 1); ++chain) {
+        result.chains[chain].tree_mutations = 0;
+        for (const NodeResult& node : result.nodes) result.chains[chain].tree_mutations += node.mutations[chain];
+    }
+}
+
+CloneResult Clones::build_clone(std::size_t clone, const Workers& workers) {
+    const std::size_t first = plan_.first_chains[clone];
+    CloneResult result;
+    result.chains.resize(plan_.first_chains[clone + 1] - first);
+    std::vector<Chain> chains;
+    chains.reserve(result.chains.size());
+    for (std::size_t at = 0; at < result.chains.size(); ++at) {
+        chains.push_back(build_chain(first + at, result.chains[at], workers));
+    }
+    if (!plan_.labels[clone].empty() && !chains.empty() && chains[0].has_rows()) {
+        const auto has_partner = [&](std::int32_t row) { return rows_.partners[row] >= 0; };
+        const bool paired =
+            std::any_of(members_.begin(first), members_.end(first), has_partner) && chains[1].has_rows();
+        grow_tree(clone, chains[0], paired ? &chains[1] : nullptr, result, workers);
+    }
+    return result;
+}
+
+std::vector<CloneResult> Clones::build(std::size_t begin, std::size_t end, const Workers& workers) {
+    std::vector<CloneResult> results(end - begin);
+    // The largest first, so that no thread is left alone with one at the end.
+    const auto size_of = [&](std::size_t at) {
+        return members_.starts[plan_.first_chains[begin + at + 1]] - members_.starts[plan_.first_chains[begin + at]];
+    };
+    std::vector<std::size_t> order(end - begin);
+    std::iota(order.begin(), order.end(), 0);
+    std::stable_sort(order.begin(), order.end(), [&](auto a, auto b) { return size_of(a) > size_of(b); });
+    workers.for_each(order.size(),
+                     [&](std::size_t at) { results[order[at]] = build_clone(begin + order[at], workers); });
+    return results;
+}
+
+}  // namespace clonelink::ancestry

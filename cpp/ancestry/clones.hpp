@@ -1,0 +1,83 @@
+// From the rows of many clones to their ancestors and trees, a batch of clones at a time.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "ancestry/chain.hpp"
+#include "core/codes.hpp"
+#include "core/strings.hpp"
+
+namespace clonelink::ancestry {
+
+// Only rows that have an alignment.
+struct Rows {
+    Strings alignments;  // packed
+    const Profiles& profiles;
+    std::vector<std::int32_t> chains;
+    std::vector<std::int32_t> partners;  // the light chain that shares the row's place in the tree, or -1
+    std::vector<double> abundances;
+    std::vector<std::int32_t> isotypes;
+};
+
+// A clone's chains follow one another. The first makes its tree, with the second where rows have partners.
+struct Plan {
+    std::vector<std::int32_t> first_chains;  // for each clone, and once more for the end
+    std::vector<std::int32_t> loci;          // for each chain
+    std::vector<std::string> labels;         // for each clone, how its nodes' names start; empty if it gets no tree
+};
+
+struct ChainResult {
+    NaiveJunction junction;  // empty if the chain has no usable row
+    std::string naive_alignment;
+    std::int32_t tree_mutations = -1;  // unknown for several sequences that are in no tree
+};
+
+struct NodeResult {
+    std::string name;
+    std::string parent_name;
+    std::int32_t parent;
+    std::array<std::int32_t, 2> mutations;  // these three for the first and the second chain
+    std::array<std::string, 2> changes, alignments;
+};
+
+struct CloneResult {
+    std::vector<ChainResult> chains;
+    std::vector<NodeResult> nodes;
+    std::string newick;
+};
+
+struct RowResult {
+    std::string
+        alignment;  // packed with the naive ancestor, whose masked columns are the span; empty if it does not fit
+    MutationCounts counts;
+    std::int32_t node = -1;  // in its clone's tree
+    std::string node_name;
+};
+
+class Clones {
+public:
+    Clones(Rows rows, Plan plan, Models models);
+
+    std::size_t count() const { return plan_.labels.size(); }
+
+    // Also fills the results of these clones' rows.
+    std::vector<CloneResult> build(std::size_t begin, std::size_t end, const Workers& workers);
+
+    const std::vector<RowResult>& rows() const { return results_; }
+
+private:
+    CloneResult build_clone(std::size_t clone, const Workers& workers);
+    Chain build_chain(std::size_t chain, ChainResult& result, const Workers& workers);
+    void grow_tree(std::size_t clone, const Chain& heavy, const Chain* light, CloneResult& result,
+                   const Workers& workers);
+
+    Rows rows_;
+    Plan plan_;
+    Models models_;
+    Groups members_;
+    std::vector<std::int32_t> places_;  // of each row among its chain's members
+    std::vector<RowResult> results_;
+};
+
+}  // namespace clonelink::ancestry

@@ -1,0 +1,10 @@
+#include "ancestry/diagonals_loop.hpp"
+
+namespace clonelink::ancestry {
+
+void weigh_diagonals_avx2(const Diagonals& given, double* weights) {
+    using Lanes = double __attribute__((vector_size(32)));
+    weigh_with<Lanes>(given, weights);
+}
+
+}  // namespace clonelink::ancestry

@@ -1,0 +1,59 @@
+// A clone's members, each with an alignment of its own, laid on the sites of one germline.
+//
+// A site is a base of the germline: the V flank, then the junction, then the J flank. Inserted bases have no site.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <vector>
+
+#include "mutations/profiles.hpp"
+
+namespace clonelink::ancestry {
+
+struct Indel {
+    int site;           // the first that is deleted, or the one after the inserted bases
+    int length;         // negative for a deletion
+    std::string bases;  // those inserted
+
+    bool operator<(const Indel& other) const { return std::tie(site, length) < std::tie(other.site, other.length); }
+    bool operator==(const Indel& other) const { return site == other.site && length == other.length; }
+};
+
+// A flank, read outwards, or the junction.
+struct Stretch {
+    std::string bases;     // as they were read
+    std::string germline;  // without gaps; in the junction, the aligner's guess at each of `bases`
+    std::string gapped;    // a flank's germline with its IMGT gaps
+    std::vector<Indel> indels;
+
+    // One letter for each site: - if it is deleted, and a dot if the read does not reach it.
+    std::string laid(std::size_t sites) const;
+};
+
+struct Member {
+    Stretch v, junction, j;
+    const Profile* profile;   // in which the subject's own alleles are no mutations
+    bool is_foreign = false;  // its flank cannot be aligned to the clone's germline
+
+    Member(const Alignment& alignment, const Profile& profile);
+};
+
+struct LaidRow {
+    std::string sites;  // empty if the row is too unlike the germline
+    std::vector<Indel> indels;
+};
+
+// What the members have in common. Flanks are read outwards.
+struct Frame {
+    std::string v, j;                // with the subject's own alleles
+    std::string called_v, called_j;  // as the aligner had them; the V flank has its gaps
+    std::string guess;               // the aligners' vote on the junction, with N where they see no gene
+    std::vector<LaidRow> rows;
+};
+
+// The order of the members does not matter.
+Frame lay_members(std::vector<Member> members, const GapAligner& aligner);
+
+}  // namespace clonelink::ancestry

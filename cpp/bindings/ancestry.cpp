@@ -1,0 +1,282 @@
+#include <cmath>
+#include <numeric>
+
+#include "ancestry/clones.hpp"
+#include "ancestry/row_texts.hpp"
+#include "bindings/annotation.hpp"
+#include "bindings/mutations.hpp"
+#include "core/bases.hpp"
+
+namespace clonelink::bindings {
+namespace {
+
+using namespace ancestry;  // NOLINT(*-using-namespace)
+using Weights = std::vector<double>;
+
+template <class Numbers>
+void require_positive(const Numbers& numbers) {
+    const auto positive = [](double number) { return number > 0 && std::isfinite(number); };
+    require(!numbers.empty() && std::all_of(numbers.begin(), numbers.end(), positive), "expected positive weights");
+}
+
+Lengths lengths_of(const Weights& weights) {
+    require_positive(weights);
+    return Lengths(weights);
+}
+
+DGene make_d_gene(const std::string& bases, double chance, const Weights& trim5, const Weights& trim3,
+                  const std::array<double, 3>& frames) {
+    require(!bases.empty(), "a gene needs bases");
+    require_positive(Weights{chance, frames[0], frames[1], frames[2]});
+    return {bases, chance, lengths_of(trim5), lengths_of(trim3), frames};
+}
+
+Recombination make_recombination(std::vector<DGene> d_genes, double without_d, const Weights& insertion1,
+                                 const Weights& insertion2, const std::array<std::array<double, 4>, 4>& base_after) {
+    require_positive(Weights{without_d});
+    for (const auto& chances : base_after) require_positive(chances);
+    return {std::move(d_genes), without_d, lengths_of(insertion1), lengths_of(insertion2), base_after};
+}
+
+MutationModel make_mutation_model(const Array<double>& rates) {
+    const Weights values = sized(rates, 4 * MutationModel::kContexts);
+    require_positive(values);
+    return MutationModel(values);
+}
+
+std::unique_ptr<GeneKnowledge> make_knowledge(const Reference& reference, const std::vector<Weights>& trims,
+                                              std::map<std::pair<int, int>, Recombination> models) {
+    require(trims.size() == reference.genes().size(), "each gene needs its trimming");
+    std::vector<Lengths> lengths(trims.size());
+    std::transform(trims.begin(), trims.end(), lengths.begin(), lengths_of);
+    return std::make_unique<GeneKnowledge>(reference, std::move(lengths), std::move(models));
+}
+
+// Two decimals each, separated by commas.
+std::string certainty_text(const Weights& certainty) {
+    std::string text;
+    for (const double probability : certainty) {
+        const auto hundredths = std::lround(100 * probability);
+        if (!text.empty()) text += ',';
+        if (hundredths == 100) {
+            text += '1';
+        } else {
+            text += {'0', '.', static_cast<char>('0' + hundredths / 10), static_cast<char>('0' + hundredths % 10)};
+        }
+    }
+    return text;
+}
+
+std::string translated(const std::string& bases) {
+    std::string residues;
+    for (std::size_t start = 0; start + 3 <= bases.size(); start += 3) residues += amino_acid(&bases[start]);
+    return residues;
+}
+
+// One column from one field of each of the items: Arrow for text, NumPy for numbers.
+template <class Item, class Field>
+py::object column_of(const std::vector<const Item*>& items, Field&& field) {
+    using Value = std::decay_t<decltype(field(*items[0]))>;
+    if constexpr (std::is_arithmetic_v<Value>) {
+        std::vector<Value> values;
+        values.reserve(items.size());
+        for (const Item* item : items) values.push_back(field(*item));
+        return to_array(std::move(values));
+    } else {
+        OwnedStrings texts;
+        if constexpr (std::is_reference_v<decltype(field(*items[0]))>) {  // stored texts, which cost nothing to measure
+            std::size_t bytes = 0;
+            for (const Item* item : items) bytes += field(*item).size();
+            texts.bytes.reserve(bytes);
+        }
+        for (const Item* item : items) texts.push_back(field(*item));
+        return to_arrow(std::move(texts));
+    }
+}
+
+// Returns the columns of the clones, of their chains and of their nodes.
+py::tuple build(Clones& self, std::size_t begin, std::size_t end, int threads) {
+    require(begin <= end && end <= self.count(), "no such clones");
+    const auto results = result_of(threads, [&](const Workers& workers) { return self.build(begin, end, workers); });
+    std::vector<const CloneResult*> clones;
+    std::vector<const ChainResult*> chains;
+    std::vector<const NodeResult*> nodes;
+    for (const CloneResult& clone : results) {
+        clones.push_back(&clone);
+        for (const ChainResult& chain : clone.chains) chains.push_back(&chain);
+        for (const NodeResult& node : clone.nodes) nodes.push_back(&node);
+    }
+    py::dict of_clones, of_chains, of_nodes;
+    of_clones["nodes"] = column_of(clones, [](auto& clone) { return static_cast<std::int32_t>(clone.nodes.size()); });
+    of_clones["newick"] = column_of(clones, [](auto& clone) -> auto& { return clone.newick; });
+    of_chains["junction"] = column_of(chains, [](auto& chain) -> auto& { return chain.junction.bases; });
+    of_chains["junction_aa"] = column_of(chains, [](auto& chain) { return translated(chain.junction.bases); });
+    of_chains["certainty"] = column_of(chains, [](auto& chain) { return certainty_text(chain.junction.certainty); });
+    of_chains["expected_errors"] = column_of(chains, [](auto& chain) {
+        const Weights& sure = chain.junction.certainty;
+        return sure.empty() ? NAN : static_cast<double>(sure.size()) - std::accumulate(sure.begin(), sure.end(), 0.0);
+    });
+    of_chains["alignment"] = column_of(chains, [](auto& chain) -> auto& { return chain.naive_alignment; });
+    of_chains["tree_mutations"] = column_of(chains, [](auto& chain) { return chain.tree_mutations; });
+    of_nodes["name"] = column_of(nodes, [](auto& node) -> auto& { return node.name; });
+    of_nodes["parent_name"] = column_of(nodes, [](auto& node) -> auto& { return node.parent_name; });
+    of_nodes["parent"] = column_of(nodes, [](auto& node) { return node.parent; });
+    for (std::size_t chain = 0; chain < 2; ++chain) {
+        const auto named = [&](const char* name) { return py::str(std::string(name) + (chain == 0 ? "" : "_light")); };
+        of_nodes[named("mutations")] = column_of(nodes, [&](auto& node) { return node.mutations[chain]; });
+        of_nodes[named("changes")] = column_of(nodes, [&](auto& node) -> auto& { return node.changes[chain]; });
+        of_nodes[named("alignment")] = column_of(nodes, [&](auto& node) -> auto& { return node.alignments[chain]; });
+    }
+    return py::make_tuple(of_clones, of_chains, of_nodes);
+}
+
+// A place of -1 stands for a row without an alignment.
+std::vector<const RowResult*> rows_at(const Clones& self, const Indices& places) {
+    static const RowResult none;
+    std::vector<const RowResult*> rows;
+    for (const std::int32_t place : to_vector(places)) {
+        require(place == -1 || static_cast<std::size_t>(place) < self.rows().size(), "an index is out of range");
+        rows.push_back(place < 0 ? &none : &self.rows()[place]);
+    }
+    return rows;
+}
+
+py::dict row_numbers(const Clones& self, const Indices& places) {
+    const auto rows = rows_at(self, places);
+    py::dict numbers;
+    numbers["node"] = column_of(rows, [](auto& row) { return row.node; });
+    numbers["replacement"] = column_of(rows, [](auto& row) { return row.counts.replacement; });
+    numbers["silent"] = column_of(rows, [](auto& row) { return row.counts.silent; });
+    numbers["sites"] = column_of(rows, [](auto& row) { return row.counts.sites; });
+    numbers["indels"] = column_of(rows, [](auto& row) { return row.counts.indels; });
+    return numbers;
+}
+
+py::object row_texts(const Clones& self, const Indices& places, const std::string& kind) {
+    static const std::map<std::string, std::string (*)(const RowResult&)> makers{
+        {"alignment", sequence_alignment}, {"naive", naive_alignment},      {"masked", masked_germline},
+        {"sequence", plain_sequence},      {"productive", productive_flag}, {"node", node_name}};
+    require(makers.count(kind) == 1, "no such kind of text");
+    const auto rows = rows_at(self, places);
+    OwnedStrings texts;
+    {
+        const py::gil_scoped_release released;
+        const auto make = makers.at(kind);
+        std::size_t room = 0;
+        for (const RowResult* row : rows) room += 3 * row->alignment.size();
+        if (make != productive_flag && make != node_name) texts.bytes.reserve(room);
+        for (const RowResult* row : rows) texts.push_back(row->alignment.empty() ? std::string() : make(*row));
+    }
+    return to_arrow(std::move(texts));
+}
+
+py::array_t<std::int32_t> row_starts(const Clones& self, const Indices& places, const py::object& sequence_column) {
+    const auto rows = rows_at(self, places);
+    const Strings sequences = view_strings(sequence_column);
+    require(sequences.size() == rows.size(), "columns differ in length");
+    std::vector<std::int32_t> starts(rows.size());
+    {
+        const py::gil_scoped_release released;
+        for (std::size_t at = 0; at < rows.size(); ++at) starts[at] = start_in(*rows[at], sequences[at]);
+    }
+    return to_array(std::move(starts));
+}
+
+std::unique_ptr<Clones> make_clones(const py::object& alignments, const Indices& row_array, const Mutations& mutations,
+                                    const Indices& chains, const Indices& partners, const Array<double>& abundances,
+                                    const Indices& isotypes, const Indices& first_chains, const Indices& loci,
+                                    const std::vector<std::string>& labels, const GeneKnowledge& genes,
+                                    const MutationModel& mutation_model, const py::function& align) {
+    const Strings packed = view_strings(alignments);
+    const std::size_t count = mutations.profiles.size(), chain_count = loci.size();
+    Plan plan{checked_indices(first_chains, labels.size() + 1, chain_count + 1), to_vector(loci), labels};
+    require(std::is_sorted(plan.first_chains.begin(), plan.first_chains.end()),
+            "a clone's chains must follow one another");
+    Rows rows{{},
+              mutations.profiles,
+              checked_indices(chains, count, chain_count),
+              sized(partners, count),
+              sized(abundances, count),
+              sized(isotypes, count)};
+    if (count > 0) require_positive(rows.abundances);
+    for (const auto row : checked_indices(row_array, count, packed.size())) {
+        require(!packed[row].empty() && Alignment::is_packed(packed[row]), "expected whole alignments");
+        rows.alignments.push_back(packed[row]);
+    }
+    for (std::size_t row = 0; row < count; ++row) {
+        const std::int32_t partner = rows.partners[row], next = rows.chains[row] + 1;
+        require(partner == -1 || (static_cast<std::size_t>(partner) < count && rows.chains[partner] == next &&
+                                  !std::binary_search(plan.first_chains.begin(), plan.first_chains.end(), next)),
+                "a partner must be of the clone's next chain");
+    }
+    return std::make_unique<Clones>(std::move(rows), std::move(plan),
+                                    Models{genes, mutation_model, as_gap_aligner(align)});
+}
+
+// The tree of plain sequences of ACGTN, without the steps before it: parents, each node's sequence, each sample's node.
+py::tuple tree_of(const std::string& root_text, const std::vector<std::string>& sequences,
+                  const Array<double>& abundances, const Indices& isotypes, const MutationModel& model) {
+    const auto encode = [&](const std::string& bases) {
+        require(bases.size() == root_text.size(), "the sequences differ in length");
+        States states(bases.size());
+        std::transform(bases.begin(), bases.end(), states.begin(), code_of);
+        return states;
+    };
+    const auto counts = sized(abundances, sequences.size());
+    const auto switches = sized(isotypes, sequences.size());
+    require_positive(counts);
+    const States root = encode(root_text);
+    std::vector<Sample> samples;
+    samples.reserve(sequences.size());
+    for (std::size_t at = 0; at < sequences.size(); ++at)
+        samples.push_back({encode(sequences[at]), counts[at], switches[at]});
+    const auto surprise_at = [&](std::size_t site) { return model.surprise(root, root.size(), site); };
+    const Tree tree =
+        result_of(1, [&](auto& workers) { return build_tree(root, samples, surprise_at, Effort::full, workers); });
+
+    std::vector<std::string> nodes(1);
+    for (const State state : tree.root) nodes[0] += "ACGTN"[state];
+    for (std::size_t node = 1; node < tree.parents.size(); ++node) {
+        nodes.push_back(nodes[tree.parents[node]]);
+        for (const Mutation& mutation : tree.mutations[node]) nodes.back()[mutation.site] = "ACGT"[mutation.to];
+    }
+    return py::make_tuple(tree.parents, nodes, tree.node_of_sample);
+}
+
+// The naive junction from given evidence, without the steps before it: its bases, and how sure each is.
+py::tuple junction_of(const Evidence& evidence, const std::string& v, const std::string& j, const Weights& trim,
+                      const Recombination& model) {
+    require(evidence.size() <= kLongestJunction, "the junction is too long");
+    for (const auto& likelihoods : evidence) require_positive(likelihoods);
+    const Lengths lengths = lengths_of(trim);
+    const NaiveJunction naive = infer_junction(evidence, {{v, 1, &lengths}}, {{reversed(j), 1, &lengths}}, {}, model);
+    return py::make_tuple(naive.bases, naive.certainty);
+}
+
+}  // namespace
+
+void bind_ancestry(py::module_ module) {
+    using namespace pybind11::literals;  // NOLINT(*-using-namespace)
+    module.attr("LONGEST_JUNCTION") = kLongestJunction;
+    module.attr("UNKNOWN_SET") = kUnknownSet;
+    py::class_<DGene>(module, "DGene")
+        .def(py::init(&make_d_gene), "bases"_a, "chance"_a, "trim5"_a, "trim3"_a, "frames"_a);
+    py::class_<Recombination>(module, "Recombination")
+        .def(py::init(&make_recombination), "d_genes"_a, "without_d"_a, "insertion1"_a, "insertion2"_a, "base_after"_a);
+    py::class_<MutationModel>(module, "MutationModel").def(py::init(&make_mutation_model), "rates"_a);
+    py::class_<GeneKnowledge>(module, "GeneKnowledge")
+        .def(py::init(&make_knowledge), "reference"_a, "trims"_a, "models"_a, py::keep_alive<1, 2>());
+    py::class_<Clones>(module, "Clones")
+        .def(py::init(&make_clones), "alignments"_a, "rows"_a, "mutations"_a, "chains"_a, "partners"_a, "abundances"_a,
+             "isotypes"_a, "first_chains"_a, "loci"_a, "labels"_a, "genes"_a, "mutation_model"_a, "align"_a,
+             py::keep_alive<1, 2>(), py::keep_alive<1, 4>(), py::keep_alive<1, 12>(), py::keep_alive<1, 13>(),
+             py::keep_alive<1, 14>())
+        .def("build", &build, "begin"_a, "end"_a, "threads"_a)
+        .def("row_numbers", &row_numbers, "places"_a)
+        .def("row_texts", &row_texts, "places"_a, "kind"_a)
+        .def("row_starts", &row_starts, "places"_a, "sequences"_a);
+    module.def("tree_of", &tree_of, "root"_a, "sequences"_a, "abundances"_a, "isotypes"_a, "model"_a);
+    module.def("junction_of", &junction_of, "evidence"_a, "v"_a, "j"_a, "trim"_a, "model"_a);
+}
+
+}  // namespace clonelink::bindings

@@ -1,0 +1,172 @@
+#include "bindings/annotation.hpp"
+
+#include "annotation/alignment.hpp"
+#include "bindings/mutations.hpp"
+#include "core/codes.hpp"
+
+namespace clonelink::bindings {
+namespace {
+
+using Columns = std::vector<py::object>;
+using CalledGenes = std::pair<Indices, std::vector<std::vector<std::int32_t>>>;  // each row's call; each call's genes
+
+Strings view_rows(const py::handle& column, std::size_t rows) {
+    Strings texts = view_strings(column);
+    require(texts.size() == rows, "columns differ in length");
+    return texts;
+}
+
+std::vector<Strings> view_all(const Columns& columns, std::size_t rows) {
+    std::vector<Strings> views;
+    views.reserve(columns.size());
+    for (const py::object& column : columns) views.push_back(view_rows(column, rows));
+    return views;
+}
+
+// A V flank is read backwards, which the processor does not foresee.
+constexpr std::size_t kRowsAhead = 4, kCacheLine = 64;
+
+void prefetch(std::string_view text) {
+    for (std::size_t at = 0; at < text.size(); at += kCacheLine) __builtin_prefetch(&text[at]);
+}
+
+// Appends the whole alignment or only its profile, if the two strings are in step.
+bool append_digest(std::string_view sequence, std::string_view germline, Span junction, bool whole,
+                   OwnedStrings& digests) {
+    const Profile profile = read_profile(sequence, germline, junction);
+    if (profile.sites == 0) return false;
+    if (whole) {
+        digests.push_back(Alignment::pack(sequence, germline, junction));
+    } else {
+        digests.push_back({reinterpret_cast<const char*>(&profile), sizeof profile});
+    }
+    return true;
+}
+
+// A row takes the first of the germline columns that is aligned to its sequence. Also says whether any row with a
+// junction is left without a digest, and whether any of those lacks that junction in `sequences`.
+py::tuple read_aligned(const py::object& sequence_column, const Columns& germline_columns,
+                       const py::object& junction_column, bool whole) {
+    const Strings sequences = view_strings(sequence_column), junctions = view_rows(junction_column, sequences.size());
+    const std::vector<Strings> germlines = view_all(germline_columns, sequences.size());
+    bool any_left = false, any_without_sequence = false;
+    OwnedStrings digests = result_of(1, [&](const Workers& workers) {
+        OwnedStrings found;
+        if (!whole) found.bytes.reserve(sequences.size() * sizeof(Profile));
+        workers.for_each(sequences.size(), [&](std::size_t row) {
+            if (const std::size_t coming = row + kRowsAhead; coming < sequences.size()) {
+                prefetch(sequences[coming]);
+                for (const Strings& column : germlines) prefetch(column[coming]);
+            }
+            const std::string_view sequence = trimmed(sequences[row]), junction = trimmed(junctions[row]);
+            const Span span = find_junction(sequence, junction);
+            for (const Strings& column : germlines) {
+                if (append_digest(sequence, trimmed(column[row]), span, whole, found)) return;
+            }
+            found.push_back({});
+            any_left |= !junction.empty();
+            any_without_sequence |= !junction.empty() && span.begin == span.end;
+        });
+        if (whole || any_left) found.bytes.shrink_to_fit();
+        return found;
+    });
+    return py::make_tuple(to_arrow(std::move(digests)), any_left, any_without_sequence);
+}
+
+std::vector<std::int32_t> checked_calls(const CalledGenes& called, std::size_t rows, const Reference& reference) {
+    for (const auto& genes : called.second) {
+        for (const auto gene : genes)
+            require(static_cast<std::size_t>(gene) < reference.genes().size(), "no such gene");
+    }
+    return checked_indices(called.first, rows, called.second.size());
+}
+
+// The digests, with those added that need aligning. A row takes the first sequence that holds its junction.
+py::object align_rest(const py::object& digest_column, const Columns& sequence_columns, const Columns& germline_columns,
+                      const py::object& junction_column, const Reference& reference, const CalledGenes& called_v,
+                      const CalledGenes& called_j, const py::function& align, bool whole) {
+    const Strings digests = view_strings(digest_column), junctions = view_rows(junction_column, digests.size());
+    const auto sequences = view_all(sequence_columns, digests.size()),
+               germlines = view_all(germline_columns, digests.size());
+    const auto v_calls = checked_calls(called_v, digests.size(), reference);
+    const auto j_calls = checked_calls(called_j, digests.size(), reference);
+    const GapAligner aligner = as_gap_aligner(align);
+    return to_arrow(result_of(1, [&](const Workers& workers) {
+        OwnedStrings found;
+        const auto append = [&](const std::optional<Alignment>& aligned) {
+            return aligned && append_digest(aligned->sequence, aligned->germline, aligned->junction, whole, found);
+        };
+        const auto align_row = [&](std::size_t row) {
+            std::optional<Read> read;
+            for (const Strings& column : sequences) {
+                if (!read) read = Read::find(column[row], junctions[row]);
+            }
+            if (!read) return false;
+            for (const Strings& column : germlines) {
+                if (!column[row].empty() && append(align_to_own(*read, column[row], aligner))) return true;
+            }
+            const auto &v = called_v.second[v_calls[row]], &j = called_j.second[j_calls[row]];
+            return append(align_to_reference(*read, reference, v, j, aligner));
+        };
+        workers.for_each(digests.size(), [&](std::size_t row) {
+            if (!digests[row].empty() || !align_row(row)) found.push_back(digests[row]);
+        });
+        found.bytes.shrink_to_fit();
+        return found;
+    }));
+}
+
+// The mutations of these rows' whole alignments, and a hash of each one's bases.
+py::tuple read_whole(const py::object& column, const Indices& row_array, int threads) {
+    const Strings packed = view_strings(column);
+    const auto rows = checked_indices(row_array, row_array.size(), packed.size());
+    for (const auto row : rows) require(Alignment::is_packed(packed[row]), "expected whole alignments");
+    std::vector<Profile> profiles(rows.size());
+    std::vector<std::uint64_t> hashes(rows.size());
+    run_kernel(threads, [&](const Workers& workers) {
+        workers.for_ranges(rows.size(), 1 << 10, [&](std::size_t begin, std::size_t end) {
+            for (std::size_t at = begin; at < end; ++at) {
+                Alignment aligned = Alignment::unpack(packed[rows[at]]);
+                profiles[at] = read_profile(aligned.sequence, aligned.germline, aligned.junction);
+                std::string& bases = aligned.sequence;
+                const auto last = std::remove_if(bases.begin(), bases.end(), [](char base) { return base < 'A'; });
+                hashes[at] = hash_bytes(bases.data(), last - bases.begin());
+            }
+        });
+    });
+    return py::make_tuple(Mutations{Profiles(std::move(profiles)), py::none(), threads}, to_array(std::move(hashes)));
+}
+
+Reference make_reference(const std::vector<std::tuple<std::string, std::size_t, bool, int, int>>& listed) {
+    std::vector<ReferenceGene> genes;
+    genes.reserve(listed.size());
+    for (const auto& [sequence, edge, is_v, set, locus] : listed) {
+        require(edge <= sequence.size(), "the junction's edge lies outside the gene");
+        genes.emplace_back(sequence, edge, is_v, set, locus);
+    }
+    return Reference(std::move(genes));
+}
+
+}  // namespace
+
+GapAligner as_gap_aligner(py::handle align) {
+    return [align](std::string_view read, std::string_view germline) {
+        const py::gil_scoped_acquire held;
+        auto [gapped_read, gapped_germline] = align(read, germline).cast<std::pair<std::string, std::string>>();
+        const auto sites = gapped_germline.size() - std::count(gapped_germline.begin(), gapped_germline.end(), '-');
+        require(gapped_read.size() == gapped_germline.size() && sites == germline.size(), "that is no alignment");
+        return AlignedFlank{std::move(gapped_read), std::move(gapped_germline)};
+    };
+}
+
+void bind_annotation(py::module_ module) {
+    py::class_<Reference>(module, "Reference").def(py::init(&make_reference), py::arg("genes"));
+    module.def("read_aligned", &read_aligned, py::arg("sequences"), py::arg("germlines"), py::arg("junctions"),
+               py::arg("whole"));
+    module.def("align_rest", &align_rest, py::arg("digests"), py::arg("sequences"), py::arg("germlines"),
+               py::arg("junctions"), py::arg("reference"), py::arg("called_v"), py::arg("called_j"), py::arg("align"),
+               py::arg("whole"));
+    module.def("read_whole", &read_whole, py::arg("alignments"), py::arg("rows"), py::arg("threads"));
+}
+
+}  // namespace clonelink::bindings

@@ -1,0 +1,122 @@
+"""The second pass over the inputs: every row as it was, with the AIRR columns and ours at its end."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import pyarrow as pa
+
+from clonelink import _core
+from clonelink.airr.columns import ReadMore
+from clonelink.airr.completion import gained_columns, read_gained
+from clonelink.airr.source import Source
+from clonelink.arrays import Categories, Codes
+from clonelink.errors import DataError
+from clonelink.progress import progress
+from clonelink.tables.outputs import OutputFile
+from clonelink.tables.results import write_header
+from clonelink.tables.table import Part, map_parts
+
+# A column that is too large to hold: made for a span of rows, from their other columns if need be.
+MadeColumn = Callable[[ReadMore, slice], pa.Array]
+# Whole numbers, where 0 is written as empty, or text.
+NewColumns = Mapping[str, Codes | Categories | MadeColumn]
+# How a source gives each column of the output: by its position, by its AIRR name, or not at all.
+Origins = list[int | str | None]
+
+
+@dataclass(frozen=True)
+class OutputColumns:
+    header: list[str]
+    origins: list[Origins]
+    completed: bool = True  # whether columns by name are made valid AIRR, or left as the input gives them
+
+
+def moved_aside(header: Sequence[str], new_names: Sequence[str]) -> list[str]:
+    """The header with previous_ before each name that a new column takes."""
+    names = list(header)
+    for name in new_names:
+        chain = [name]
+        while chain[-1] in names:
+            chain.append(f"previous_{chain[-1]}")
+        names = [f"previous_{old}" if old in chain else old for old in names]
+    return names
+
+
+def union_layout(sources: Sequence[Source], new_names: Sequence[str]) -> OutputColumns:
+    """Every column of every source, in order of first appearance."""
+    offers: list[dict[tuple[str, int], int | str]] = []
+    for source in sources:
+        gained = gained_columns(source)
+        seen: Counter[str] = Counter()
+        offer: dict[tuple[str, int], int | str] = {}
+        for position, name in enumerate(moved_aside(source.table.header, [*gained, *new_names])):
+            offer[name, seen[name]] = position
+            seen[name] += 1
+        offers.append(offer | {(name, 0): name for name in gained if name not in new_names})
+    columns = list(dict.fromkeys(column for offer in offers for column in offer))
+    return OutputColumns([name for name, _ in columns], [[offer.get(column) for column in columns] for offer in offers])
+
+
+def write_rows(
+    sources: Sequence[Source],
+    new: NewColumns,
+    outputs: Sequence[OutputFile],
+    threads: int,
+    *,
+    routes: Codes | None = None,
+    layout: OutputColumns | None = None,
+) -> None:
+    """Write the sources' rows, which have been read once. `routes` gives each row's output; -1 leaves it out."""
+    layout = layout or union_layout(sources, list(new))
+    for output in outputs:
+        write_header(output, [*layout.header, *new])
+
+    def format_part(source: Source, origins: Origins, first: int, part: Part) -> tuple[int, list[bytes | memoryview]]:
+        if part.first_row + part.rows > source.rows:
+            raise _changed(source)
+        span = slice(first + part.first_row, first + part.first_row + part.rows)
+        # Lines that can be copied as they stand are never parsed.
+        width = len(source.table.header)
+        lines = part.lines if origins[:width] == list(range(width)) else None
+        columns = old_columns(source, origins if lines is None else origins[width:], part, layout.completed)
+        columns += [_as_text(column, partial(source.read, part), span) for column in new.values()]
+        of_part = np.zeros(part.rows, np.int32) if routes is None else routes[span]
+        texts = _core.rows.format_routed(lines, columns, of_part, len(outputs))
+        return part.rows, [output.encode(text.data) for output, text in zip(outputs, texts, strict=True)]
+
+    with progress("Writing", sum(source.rows for source in sources)) as advance:
+        first = 0
+        for source, origins in zip(sources, layout.origins, strict=True):
+            written = 0
+            for rows, pieces in map_parts(source.table, partial(format_part, source, origins, first), threads):
+                for output, piece in zip(outputs, pieces, strict=True):
+                    output.write_encoded(piece)
+                written += rows
+                advance(rows)
+            if written != source.rows:
+                raise _changed(source)
+            first += written
+
+
+def old_columns(source: Source, origins: Origins, part: Part, completed: bool = True) -> list[pa.Array]:
+    names = [origin for origin in origins if isinstance(origin, str)]
+    positions = [origin for origin in origins if isinstance(origin, int)]
+    columns = read_gained(source, part, names, positions) if completed else source.read(part, names, positions)
+    found = dict(zip([None, *names, *positions], [pa.nulls(part.rows, pa.string()), *columns], strict=True))
+    return [found[origin] for origin in origins]
+
+
+def _as_text(column: Codes | Categories | MadeColumn, read_more: ReadMore, span: slice) -> pa.Array:
+    if callable(column):
+        made = column(read_more, span)
+        return made if made.type == pa.large_string() else made.cast(pa.large_string())
+    if isinstance(column, Categories):
+        return _core.rows.take(column.values, column.codes[span])
+    return _core.rows.format_ids(column[span])
+
+
+def _changed(source: Source) -> DataError:
+    return DataError(f"{source.name}: the file changed while it was being read")

@@ -1,0 +1,1 @@
+"""From clones to their naive ancestors and trees."""

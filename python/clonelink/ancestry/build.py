@@ -1,0 +1,183 @@
+"""Runs the kernel over the clones, a batch at a time, and makes the tables of each batch.
+
+The sequences of a million rows' ancestors and nodes are too many to hold, so a batch is written and then dropped.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+import pyarrow as pa
+
+from clonelink import _core
+from clonelink.ancestry.members import Members, made_unique
+from clonelink.ancestry.models import gene_knowledge, mutation_model
+from clonelink.ancestry.options import LineageOptions
+from clonelink.ancestry.plan import REASONS, Plan, Reason
+from clonelink.annotation.aligner import align_with_gaps
+from clonelink.arrays import Categories, Counts, Groups, Key, Places, first_of_each, rows_where
+from clonelink.germline.calls import Calls
+from clonelink.germline.isotypes import switch_order
+from clonelink.germline.options import LOCI
+from clonelink.germline.reference import load_germlines
+from clonelink.progress import progress
+from clonelink.tables.arrow import as_numbers
+
+_BATCH_MEMBERS = 1 << 14
+_LONGEST_LABEL = 60
+
+Table = dict[str, pa.Array]
+# The long columns of text, which hold nothing that a user wrote.
+OWN_COLUMNS = (
+    *("naive_junction", "naive_junction_aa", "naive_junction_certainty", "naive_alignment", "node", "parent"),
+    *("changes", "sequence_alignment", "changes_light", "sequence_alignment_light"),
+)
+
+
+@dataclass(frozen=True)
+class Batch:
+    lineages: Table  # a row for each chain
+    first_chain: int
+    nodes: Table
+    trees: Groups  # the clones that have one
+    newick: list[str]
+    first_nodes: Places  # of each tree in `nodes`, and one more for the end
+    parents: Places  # of each node, counted within its tree; -1 at the root
+    sampled: Places  # the members of the trees' first chains
+    sampled_nodes: Places  # and their places in `nodes`
+
+
+class Builder:
+    def __init__(self, members: Members, plan: Plan, options: LineageOptions, threads: int) -> None:
+        self.members, self.plan, self._threads = members, plan, threads
+        self.abundances = members.abundances()
+        aligned = members.aligned
+        self.places = np.full(len(members.rows) + 1, -1, np.int32)  # among the kernel's rows; the last is for -1
+        self.places[aligned] = np.arange(len(aligned))
+        # Names for files and nodes, in letters that neither a file system nor Newick objects to.
+        wanted = rows_where(plan.reasons == Reason.NONE).tolist()
+        safe = made_unique(
+            [re.sub(r"^[.-]|[^A-Za-z0-9_.-]", "_", members.ids[clone])[:_LONGEST_LABEL] for clone in wanted]
+        )
+        self.labels = dict(zip(wanted, safe, strict=True))
+        self.kernel = _core.ancestry.Clones(
+            members.alignments,
+            rows=members.stored[aligned],
+            mutations=members.mutations,
+            chains=plan.chains[aligned],
+            partners=self.places[plan.partners[aligned]],
+            abundances=self.abundances[aligned],
+            isotypes=switch_order(members.isotypes())[aligned],
+            first_chains=plan.first_chains,
+            loci=plan.loci,
+            labels=[self.labels.get(clone, "") for clone in range(len(members.ids))],
+            genes=gene_knowledge(load_germlines(options.germlines), np.unique(plan.loci).tolist()),
+            mutation_model=mutation_model(),
+            align=align_with_gaps,
+        )
+        self._has_light = bool((plan.partners >= 0).any())
+        self._v_names, self._j_names = (_names(calls) for calls in (members.v, members.j))
+
+    def batches(self) -> Iterator[Batch]:
+        """In the order of the clones. Afterwards the kernel knows every row's node and mutations."""
+        clones = self.members.clones
+        order = np.argsort(clones, kind="stable").astype(np.int32)
+        starts = np.concatenate([[0], np.cumsum(np.bincount(clones))])
+        edges = np.unique(np.searchsorted(starts, [*range(0, len(clones), _BATCH_MEMBERS), len(clones)])).tolist()
+        with progress("Building lineages", len(clones)) as advance:
+            for begin, end in pairwise(edges):
+                yield self._batch(begin, end, order[starts[begin] : starts[end]])
+                advance(starts[end] - starts[begin])
+
+    def _batch(self, begin: int, end: int, inside: Places) -> Batch:
+        members, plan = self.members, self.plan
+        of_clones, of_chains, of_nodes = self.kernel.build(begin, end, self._threads)
+        numbers = self.kernel.row_numbers(self.places[inside])
+        node_counts = of_clones["nodes"]
+        first_nodes = np.concatenate([[0], np.cumsum(node_counts)]).astype(np.int32)
+        sampled = inside[numbers["node"] >= 0]
+        sampled_nodes = first_nodes[members.clones[sampled] - begin] + numbers["node"][numbers["node"] >= 0]
+
+        clone_of_node = np.repeat(np.arange(end - begin, dtype=np.int32), node_counts)
+        rows, abundances = (
+            np.bincount(sampled_nodes, weights, len(clone_of_node)).astype(np.int64)
+            for weights in (None, self.abundances[sampled])
+        )
+        nodes = {
+            "clone_id": _core.rows.take(members.ids[begin:end], clone_of_node),
+            "node": of_nodes["name"],
+            "parent": of_nodes["parent_name"],
+            "mutations": as_numbers(of_nodes["mutations"] + of_nodes["mutations_light"]),
+            "rows": as_numbers(rows),
+            "abundance": as_numbers(abundances),
+            "changes": of_nodes["changes"],
+            "sequence_alignment": of_nodes["alignment"],
+        }
+        if self._has_light:
+            nodes["mutations_light"] = as_numbers(of_nodes["mutations_light"])
+            nodes["changes_light"] = of_nodes["changes_light"]
+            nodes["sequence_alignment_light"] = of_nodes["alignment_light"]
+        trees = rows_where(node_counts > 0)
+        return Batch(
+            lineages=self._lineages(begin, end, inside, of_chains, numbers),
+            first_chain=int(plan.first_chains[begin]),
+            nodes=nodes,
+            trees=trees + begin,
+            newick=[text for text in of_clones["newick"].to_pylist() if text],
+            first_nodes=np.append(first_nodes[trees], first_nodes[-1]),
+            parents=of_nodes["parent"],
+            sampled=sampled,
+            sampled_nodes=sampled_nodes,
+        )
+
+    def _lineages(self, begin: int, end: int, inside: Places, found: Table, numbers: dict[str, Counts]) -> Table:
+        members, plan = self.members, self.plan
+        span = slice(plan.first_chains[begin], plan.first_chains[end])
+        chains = plan.chains[inside] - span.start
+        one_member = inside[np.unique(chains, return_index=True)[1]]
+        clones = members.clones[one_member]
+        measured = np.bincount(chains, numbers["sites"] > 0)
+        replacement, silent, sites = (np.bincount(chains, numbers[name]) for name in ("replacement", "silent", "sites"))
+
+        def mean(total: Key, count: Key, decimals: int) -> pa.Array:
+            return as_numbers(np.round(total / np.maximum(count, 1), decimals), given=measured > 0)
+
+        reasons = np.where((measured == 0) & members.has_sequences, Reason.NO_ALIGNMENT, plan.reasons[clones])
+        subjects = members.repertoire.subjects
+        return {
+            "clone_id": _core.rows.take(members.ids[begin:end], clones - begin),
+            "subject_id": _commonest(Categories(subjects.codes[members.rows[inside]], subjects.values), chains),
+            "locus": _core.rows.take(["", *LOCI], plan.loci[span]),
+            "clone_subgroup": as_numbers(plan.subgroups[span]),
+            "v_call": _commonest(Categories(members.v.codes[inside], self._v_names), chains),
+            "j_call": _commonest(Categories(members.j.codes[inside], self._j_names), chains),
+            "rows": as_numbers(np.bincount(chains)),
+            "sequences": as_numbers(plan.sizes[clones]),
+            "mu_count": mean(replacement + silent, measured, 2),
+            "mu_count_r": mean(replacement, measured, 2),
+            "mu_count_s": mean(silent, measured, 2),
+            "mu_freq": mean(replacement + silent, sites, 5),
+            "tree_mutations": as_numbers(found["tree_mutations"], given=found["tree_mutations"] >= 0),
+            "lineage_note": _core.rows.take(REASONS, reasons),
+            "naive_junction": found["junction"],
+            "naive_junction_aa": found["junction_aa"],
+            "naive_junction_errors": as_numbers(np.round(found["expected_errors"], 2), given=measured > 0),
+            "naive_junction_certainty": found["certainty"],
+            "naive_alignment": found["alignment"],
+        }
+
+
+def _names(calls: Calls) -> list[str]:
+    return [",".join(genes) for genes in calls.sets]
+
+
+def _commonest(column: Categories, groups: Groups) -> pa.Array:
+    """For each group in order, its commonest value; of several, the first by name."""
+    ranks = np.unique(column.values, return_inverse=True)[1]
+    keys, firsts, counts = np.unique(
+        groups.astype(np.int64) * len(ranks) + ranks[column.codes], return_index=True, return_counts=True
+    )
+    ranked = firsts[np.lexsort((keys, -counts, groups[firsts]))]
+    return _core.rows.take(column.values, column.codes[ranked[first_of_each(groups[ranked])]])

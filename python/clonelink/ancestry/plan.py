@@ -1,0 +1,157 @@
+"""Which chains each clone has, which of them share a cell, and which clones get a tree.
+
+A clone has one heavy chain. Its cells may have several light chains, since two are sometimes made and a tool that
+ignores light chains may join two clones. Each is a chain with a germline of its own, and the commonest shares the
+heavy chain's tree. Ties are settled by the sequences, never by the order of the rows.
+"""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+
+from clonelink import _core
+from clonelink.ancestry.members import Members
+from clonelink.ancestry.options import MOST_SEQUENCES, LineageOptions
+from clonelink.arrays import (
+    Codes,
+    Counts,
+    Groups,
+    Key,
+    Mask,
+    Places,
+    factorize,
+    first_of_each,
+    group_numbers,
+    rows_where,
+)
+from clonelink.errors import OptionError
+from clonelink.germline.calls import gene_pairs
+from clonelink.germline.options import LOCI
+from clonelink.repertoire.chains import is_unproductive
+from clonelink.sampling import mixed
+
+_IS_HEAVY = np.array([False, *(locus in ("IGH", "TRB", "TRD") for locus in LOCI)])
+
+
+class Reason(IntEnum):
+    """Why a row is in no tree."""
+
+    NONE = 0
+    NO_CLONE = 1
+    NO_SEQUENCE = 2
+    NO_ALIGNMENT = 3
+    UNLIKE_ITS_CLONE = 4
+    NO_HEAVY_CHAIN = 5
+    TOO_FEW_SEQUENCES = 6
+    NOT_CHOSEN = 7
+    TOO_MANY_SEQUENCES = 8
+
+
+REASONS = ["", *(reason.name.lower() for reason in Reason if reason)]
+
+
+@dataclass(frozen=True)
+class Plan:
+    # For each member.
+    chains: Groups  # numbered by clone, and within it from the heavy chain to the rarest light one
+    partners: Places  # a member of the first chain: its cell's member of the second; else -1
+    leaders: Places  # the member of the first chain that stands for its cell in the tree, or -1
+    # For each chain.
+    loci: Codes
+    subgroups: Counts
+    # For each clone.
+    first_chains: Places  # and one more, for the end
+    sizes: Counts  # distinct sequences, or distinct pairs of them
+    ranks: Places  # from the largest
+    reasons: Codes  # why it gets no tree
+
+
+def make_plan(members: Members, options: LineageOptions) -> Plan:
+    chains, firsts = _number_chains(members)
+    first_chains = np.searchsorted(members.clones[firsts], np.arange(len(members.ids) + 1)).astype(np.int32)
+    places_in_clone = np.arange(len(firsts)) - first_chains[members.clones[firsts]]
+    starts_with_heavy = _IS_HEAVY[members.loci[firsts[first_chains[:-1]]]]
+    subgroups = np.maximum(places_in_clone + ~starts_with_heavy[members.clones[firsts]], 1).astype(np.int32)
+
+    aligned, place = members.is_aligned(), places_in_clone[chains]
+    leading = aligned & (place == 0)
+    partners = np.where(leading, _in_same_cell(members, aligned & (place == 1)), -1)
+    leaders = np.where(place == 0, np.arange(len(place)), _in_same_cell(members, leading)).astype(np.int32)
+
+    pair_hashes = mixed(members.hashes) ^ np.where(partners >= 0, members.hashes[partners], 0)
+    distinct = first_of_each(members.clones[leading], _core.rows.factorize(pair_hashes[leading].view(np.int64))[0])
+    sizes = np.bincount(members.clones[leading][distinct], minlength=len(members.ids)).astype(np.int32)
+    ranks = np.argsort(np.lexsort((-np.bincount(members.clones), -sizes))).astype(np.int32)
+    reasons = _choose(members, sizes, ranks, options)
+    return Plan(chains, partners, leaders, members.loci[firsts], subgroups, first_chains, sizes, ranks, reasons)
+
+
+def _number_chains(members: Members) -> tuple[Groups, Places]:
+    """Each member's chain, and one member of each chain."""
+    heavy = _IS_HEAVY[members.loci]
+    beside_heavy = ~heavy & (np.bincount(members.clones, heavy) > 0)[members.clones]
+    chains, firsts = factorize(members.clones, members.loci, _rearrangements(members, beside_heavy))
+    productive = ~is_unproductive(members.repertoire)[members.rows]
+    hashes = np.zeros(len(firsts), np.uint64)
+    np.maximum.at(hashes, chains, members.hashes)
+    gene_ranks = [np.unique([*map(str, calls.sets)], return_inverse=True)[1] for calls in (members.v, members.j)]
+    lowest_genes = np.full(len(firsts), np.iinfo(np.int64).max)  # tells apart the chains that have no sequence
+    np.minimum.at(lowest_genes, chains, gene_ranks[0][members.v.codes] << 32 | gene_ranks[1][members.j.codes])
+    order = np.lexsort(
+        (
+            lowest_genes,
+            hashes,
+            members.loci[firsts],
+            -np.bincount(chains),
+            -np.bincount(chains, productive & members.is_aligned()),
+            ~heavy[firsts],
+            members.clones[firsts],
+        )
+    )
+    return np.argsort(order).astype(np.int32)[chains], firsts[order]
+
+
+def _rearrangements(members: Members, light: Mask) -> Groups:
+    """Light chains of one clone are one if they share a V gene, and a J gene or a junction length; 0 for the others.
+
+    Either is enough because aligners confuse the short J genes, and junctions gain and lose codons.
+    """
+    numbers, chosen = np.zeros(len(light), np.int32), rows_where(light)
+    places, v_genes, j_genes = gene_pairs(members.v, members.j, chosen)
+    if len(places):
+
+        def first_with_same(column: Key) -> Places:
+            kinds, firsts = factorize(members.clones[chosen][places], v_genes, column)
+            return places[firsts][kinds]
+
+        linked = np.concatenate([first_with_same(j_genes), first_with_same(members.lengths[chosen][places])])
+        numbers[chosen] = 1 + _core.rows.components(len(chosen), np.tile(places, 2), linked)
+    return numbers
+
+
+def _in_same_cell(members: Members, among: Mask) -> Places:
+    """For each member, the one of these in its cell and clone that has the lowest hash; -1 if there is none."""
+    candidates = rows_where(among & (members.cells > 0))
+    candidates = candidates[np.argsort(members.hashes[candidates], kind="stable")]
+    cells = group_numbers(members.clones, members.cells)
+    best = np.full(len(cells), -1, np.int32)
+    chosen = candidates[first_of_each(cells[candidates])]
+    best[cells[chosen]] = chosen
+    return best[cells]
+
+
+def _choose(members: Members, sizes: Counts, ranks: Places, options: LineageOptions) -> Codes:
+    reasons = np.where(sizes < options.min_size, Reason.TOO_FEW_SEQUENCES, Reason.NONE).astype(np.int32)
+    if options.chooses_clones:
+        reasons[(reasons == Reason.NONE) & (ranks >= (options.top or 0))] = Reason.NOT_CHOSEN
+    if options.clone:
+        numbers = {name: number for number, name in enumerate(members.ids)}
+        for name in options.clone:
+            if name not in numbers:
+                example = f"; the ids recur between subjects, so write it like {members.ids[0]}" * members.renamed
+                raise OptionError(f"{members.repertoire.name}: there is no clone {name}{example}")
+            reasons[numbers[name]] = Reason.NONE
+    reasons[(reasons == Reason.NONE) & (sizes > MOST_SEQUENCES)] = Reason.TOO_MANY_SEQUENCES
+    reasons[sizes == 0] = Reason.NO_ALIGNMENT if members.has_sequences else Reason.NO_SEQUENCE
+    return reasons

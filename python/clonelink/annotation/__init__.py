@@ -1,0 +1,1 @@
+"""From a read to its genes and its alignment."""

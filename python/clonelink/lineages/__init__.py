@@ -1,1 +1,0 @@
-"""From clones to lineages: germlines, naive ancestors, mutations and trees."""

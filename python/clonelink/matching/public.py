@@ -1,0 +1,155 @@
+"""Public clonotypes: clones of several subjects that have the same V and J genes and nearly the same CDR3.
+
+A clone takes part with its commonest genes and CDR3. The clone that is close to those of the most subjects becomes the
+first centre and gathers all that are close to it; then the same is done with those that are left. So each member is
+within the limit of its centre, however dense the data, where linking near neighbours would chain unrelated CDR3s.
+
+Separate rearrangements seldom agree in every base of the junction. Where two subjects' rows do, material has more
+likely leaked from one library into the other.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from clonelink import _core
+from clonelink.arrays import (
+    Categories,
+    Codes,
+    Counts,
+    Floats,
+    Groups,
+    Mask,
+    Places,
+    first_of_each,
+    group_numbers,
+    natural_key,
+    rows_where,
+)
+from clonelink.describe.abundance import Census
+from clonelink.describe.choices import heaviest_codes, heaviest_texts
+from clonelink.describe.texts import (
+    Columns,
+    alphabetical_ranks,
+    as_flags,
+    as_floats,
+    gene_names,
+    joined,
+    lengths_of,
+    sequences_at,
+    text_codes,
+    texts_at,
+)
+from clonelink.errors import DataError
+from clonelink.germline.calls import Calls, gene_pairs
+from clonelink.repertoire.given_clones import subject_ranks
+from clonelink.tables.arrow import as_integers
+
+
+@dataclass(frozen=True)
+class Clonotypes:
+    """Each array has a value for each clone of the census, except the last two: one for each clonotype."""
+
+    census: Census
+    subjects: Codes  # numbered in the order of their names
+    v: Calls
+    j: Calls
+    cdr3s: pa.Array
+    public_ids: Groups  # from 1, the most widely shared first; 0 for a private clone
+    identities: Floats  # to the centre
+    identical: Mask | None  # whether another subject has one of its junctions, base for base; None without bases
+    centres: Places
+    subject_counts: Counts
+
+    def table(self) -> Columns:
+        """One row for each clonotype."""
+        members = rows_where(self.public_ids > 0)
+        members = members[np.lexsort((self.subjects[members], self.public_ids[members]))]
+        places, size = self.public_ids[members] - 1, len(self.centres)
+        once = first_of_each(places, self.subjects[members])
+        names = sorted(self.census.chains.repertoire.subjects.values, key=natural_key)
+        lowest = np.ones(size)
+        np.minimum.at(lowest, places, self.identities[members])
+        columns = {
+            "public_id": as_integers(np.arange(1, size + 1)),
+            "v_call": _core.rows.take(gene_names(self.v), self.v.codes[self.centres]),
+            "j_call": _core.rows.take(gene_names(self.j), self.j.codes[self.centres]),
+            "centre_cdr3_aa": texts_at(self.cdr3s, self.centres),
+            "subjects": as_integers(self.subject_counts),
+            "subject_ids": joined(names, self.subjects[members[once]], places[once], size, ","),
+            "clones": as_integers(np.bincount(places, minlength=size)),
+            "size": as_integers(np.bincount(places, self.census.sizes[members], size)),
+            "lowest_identity": as_floats(lowest.round(4)),
+        }
+        if self.identical is not None:
+            columns["identical_nucleotides"] = as_flags(np.bincount(places, self.identical[members], size) > 0)
+        return columns
+
+
+def find_clonotypes(census: Census, identity: float, threads: int) -> Clonotypes:
+    """No clone of the census may span subjects."""
+    chains, rows, count = census.chains, census.rows, len(census.ids)
+    subjects = np.zeros(count, np.int32)
+    subjects[census.clones] = subject_ranks(chains)[rows]
+    if subjects.min() == subjects.max():
+        raise DataError(
+            f"{chains.repertoire.name}: the clones are of one subject, and public clonotypes need several; "
+            "name them in subject_id, with --subject-per-file or in a sample sheet"
+        )
+    junctions = sequences_at(chains.junctions, rows)
+    alphabet, trim = ("residues", 1) if chains.options.compares_residues else ("codons", 3)
+    if chains.options.sequence_column.lower().startswith("cdr3"):
+        trim = 0
+    row_cdr3s = _core.matching.residues([(junctions, _core.clones.Reading(alphabet, trim=trim))], threads=threads)
+    weights = census.votes * (lengths_of(row_cdr3s) > 0)
+    cdr3s = texts_at(row_cdr3s, heaviest_texts(row_cdr3s, census.clones, weights).places)
+    v, j = (
+        Calls(heaviest_codes(Categories(c.codes[rows], gene_names(c)), census.clones, census.votes, count), c.sets)
+        for c in (chains.v, chains.j)
+    )
+
+    clones, neighbours, identities = _close_clones(cdr3s, v, j, identity, threads)
+    candidates = rows_where(np.bincount(clones, subjects[clones] != subjects[neighbours], count) > 0)
+    # Of two that reach as many subjects, the more central goes first, and then the first in the alphabet.
+    closeness = np.bincount(clones, np.rint(identities * 1000), count)
+    spelled = [_core.rows.take(gene_names(calls), calls.codes[candidates]) for calls in (j, v)]
+    by_name = [alphabetical_ranks(texts) for texts in (*spelled, texts_at(cdr3s, candidates))]
+    candidates = candidates[np.lexsort(np.vstack([*by_name, -closeness[candidates]]))]
+    centre_of = _core.matching.centres(candidates=candidates, items=clones, neighbours=neighbours, subjects=subjects)
+
+    members = rows_where(centre_of >= 0)
+    shared_by = np.bincount(centre_of[members[first_of_each(centre_of[members], subjects[members])]], minlength=count)
+    centres = candidates[centre_of[candidates] == candidates]
+    centres = centres[np.argsort(-shared_by[centres], kind="stable")]
+    public_ids = np.zeros(count, np.int32)
+    public_ids[centres] = np.arange(1, len(centres) + 1)
+    public_ids[members] = public_ids[centre_of[members]]
+    to_centre = np.full(count, np.nan)
+    is_to_centre = centre_of[neighbours] == clones
+    to_centre[neighbours[is_to_centre]] = identities[is_to_centre]
+    identical = None if chains.options.compares_residues else _shares_a_junction(census, junctions, subjects)
+    subject_counts = shared_by[centres].astype(np.int32)
+    return Clonotypes(census, subjects, v, j, cdr3s, public_ids, to_centre, identical, centres, subject_counts)
+
+
+def _close_clones(cdr3s: pa.Array, v: Calls, j: Calls, identity: float, threads: int) -> tuple[Places, Places, Floats]:
+    """Each pair of clones that share a V and a J gene and are alike, in both orders, and its identity."""
+    owners, v_genes, j_genes = gene_pairs(v, j, np.arange(len(cdr3s), dtype=np.int32))
+    texts, classes = texts_at(cdr3s, owners), group_numbers(v_genes, j_genes, lengths_of(cdr3s)[owners])
+    a, b, equal = _core.matching.close_pairs(
+        texts, texts, identity=identity, threads=threads, query_groups=classes, target_groups=classes
+    )
+    once = first_of_each(owners[a], owners[b])  # two ambiguous calls can meet under several genes
+    clones, neighbours = owners[a[once]], owners[b[once]]
+    return clones, neighbours, equal[once] / lengths_of(cdr3s)[clones]
+
+
+def _shares_a_junction(census: Census, junctions: pa.Array, subjects: Codes) -> Mask:
+    """For each clone, whether a row of another subject has the genes and every junction base of one of its rows."""
+    chains, codes = census.chains, text_codes(junctions)
+    known = rows_where(chains.lengths[census.rows] > 0)
+    places, v_genes, j_genes = gene_pairs(chains.v, chains.j, census.rows[known])
+    kinds, clones = group_numbers(codes[known[places]], v_genes, j_genes), census.clones[known[places]]
+    is_shared = np.bincount(kinds[first_of_each(kinds, subjects[clones])]) > 1
+    return np.bincount(clones[is_shared[kinds]], minlength=len(subjects)) > 0

@@ -1,0 +1,1 @@
+"""Each row's germline and mutations, and each subject's own alleles."""

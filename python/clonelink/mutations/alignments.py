@@ -1,0 +1,66 @@
+"""Aligns each row to its germline as the file is read, whatever the file has.
+
+A row's germline is the first of these that fits it:
+
+1. The file's own, already aligned to `sequence_alignment`.
+2. The file's own, not aligned to it, as Cell Ranger writes them.
+3. The closest reference gene of its call, for `sequence_alignment` or else `sequence`.
+
+The junction anchors the alignment. Outwards from it a read stays in step with its germline until it meets an indel, so
+only the few reads that fall out of step go to an aligner, and only from there on. Nothing depends on other rows.
+"""
+
+from threading import Lock
+
+import pyarrow as pa
+
+from clonelink import _core
+from clonelink.airr.columns import Digest, ReadMore
+from clonelink.annotation.aligner import align_with_gaps
+from clonelink.arrays import Codes
+from clonelink.germline.reference import Germlines, load_germlines
+
+
+def digest_of_alignments(
+    name: str, compared_column: str, suffix: str, places: tuple[str, ...], *, whole: bool
+) -> Digest:
+    """Each row's `whole` alignment, or only its mutations. `places` are the user's files of reference genes."""
+    users_genes = load_germlines(places) if places else None  # at once, so that a bad file stops the run early
+
+    def digest(
+        read_more: ReadMore, aligned: pa.Array, junctions: pa.Array, compared: pa.Array, *germlines: pa.Array
+    ) -> pa.Array:
+        if junctions.null_count == len(junctions):
+            junctions = compared
+        digests, any_left, any_without_sequence = _core.annotation.read_aligned(aligned, germlines, junctions, whole)
+        if not any_left:
+            return digests
+        more = ["v_call", "j_call", *(["sequence"] if any_without_sequence else [])]
+        v_calls, j_calls, *sequences = read_more([column + suffix for column in more])
+        with _LOADING:
+            genes = users_genes or load_germlines()
+        return _core.annotation.align_rest(
+            digests,
+            sequences=[aligned, *sequences],
+            germlines=germlines,
+            junctions=junctions,
+            reference=genes.kernel,
+            called_v=_called(v_calls, genes),
+            called_j=_called(j_calls, genes),
+            align=align_with_gaps,
+            whole=whole,
+        )
+
+    columns = ("sequence_alignment", "junction", compared_column, "germline_alignment", "germline_alignment_d_mask")
+    origins = ("sequence_alignment" + suffix, "sequence" + suffix)
+    return Digest(name + suffix, origins, tuple(column + suffix for column in columns), digest)
+
+
+_LOADING = Lock()  # parts are read side by side, and one of them loading the genes is enough
+
+
+def _called(calls: pa.Array, genes: Germlines) -> tuple[Codes, list[list[int]]]:
+    vocabulary = _core.rows.Vocabulary([])
+    codes = vocabulary.encode(calls)
+    texts = vocabulary.values().view(pa.large_binary()).to_pylist()
+    return codes, [genes.called(text.decode(errors="replace")) for text in texts]

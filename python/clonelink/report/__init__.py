@@ -1,1 +1,0 @@
-"""Plots and self-contained HTML pages."""

@@ -1,0 +1,1 @@
+"""A run's record, the ids that it keeps from an earlier run, and shards."""

@@ -1,0 +1,1 @@
+"""Repertoires whose true clones are known."""

@@ -1,1 +1,0 @@
-"""The framework of Gupta et al. 2017 for testing a grouping: simulator, scores and comparison of methods."""

@@ -17,9 +17,9 @@ import pandas as pd
 import pyarrow as pa
 
 import clonelink
-from clonelink.clones.costs import load_costs
+from clonelink.germline.recombination import recombination_models
+from clonelink.germline.reference import human_genes
 from clonelink.simulation.options import Design
-from clonelink.simulation.recombination import anchor_of, germline_genes
 from clonelink.simulation.simulator import Materials, Simulation
 from clonelink.tables.open_table import read_columns
 
@@ -27,10 +27,12 @@ ROUNDS = 20
 CELLS = 60_000
 SHORTEST_D = 7
 PSEUDOCOUNT = 3
-GENES = {name: sequence.replace(".", "") for name, sequence in germline_genes().items()}
+# The stored model says which alleles the simulator uses.
+CHOSEN = sorted(name for model in recombination_models().values() for kind in "vdj" for name in model[kind])
+GENES = {name: human_genes()[name].bases for name in CHOSEN}
 ALLELES = {name.partition("*")[0]: name for name in reversed(GENES)}
 IN_JUNCTION = {
-    name: sequence[anchor_of(name) :] if name[3] == "V" else sequence[: anchor_of(name) + 3]
+    name: sequence[human_genes()[name].anchor :] if name[3] == "V" else sequence[: human_genes()[name].anchor + 3]
     for name, sequence in GENES.items()
 }
 D_STRETCHES = {
@@ -147,7 +149,7 @@ def main(data):
     models = {locus: {"usage": share.get(locus, 1), **first_guess(locus)} for locus in ("IGH", "IGK", "IGL")}
     for seed in range(ROUNDS):
         design = Design(rows=2 * CELLS, seed=seed, naive_share=1, paired=True, narrow=True)
-        simulation = Simulation(design, Materials(load_costs("hh_s5f"), models=models))
+        simulation = Simulation(design, Materials(models=models))
         simulated = count_features(pa.table(read_columns(simulation, simulation.header)).to_pandas())
         with_d = [counts["IGH", "d"].total() / counts["IGH", "v"].total() for counts in (real, simulated)]
         for path in real.keys() & simulated.keys():

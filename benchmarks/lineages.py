@@ -22,8 +22,7 @@ from tree_peers import dnapars_length, dnapars_tree, iqtree_tree, run_dnapars
 import clonelink
 from clonelink import _core
 from clonelink.ancestry.models import mutation_model
-from clonelink.clones.costs import load_costs
-from clonelink.simulation.simulator import s5f_rates
+from clonelink.germline.s5f import s5f_rates
 
 DNAPARS_SECONDS = 30  # for one clone
 TO_CODES = bytes.maketrans(b"ACGT", bytes(range(4)))
@@ -82,7 +81,7 @@ def clonaltree_lineages(data):
 
 def simulated_lineages(count, generations, per_division, seed):
     """Germinal centres of 150 cells with S5F hot spots and some fitter mutants, of which 60 cells are sampled."""
-    random, rates = np.random.default_rng(seed), s5f_rates(load_costs("hh_s5f"))
+    random, rates = np.random.default_rng(seed), s5f_rates()
     for naive in clonelink.simulate(rows=count, naive_share=1, seed=seed).sequence:
         tree, fitness, cells, sampled = [(-1, naive)], [1.0], [0], []
         for generation in range(generations):

@@ -13,9 +13,8 @@ import numpy as np
 import pandas as pd
 
 import clonelink
-from clonelink.clones.costs import load_costs
 from clonelink.evaluation.options import KINDS
-from clonelink.simulation.simulator import s5f_rates
+from clonelink.germline.s5f import s5f_rates
 
 DONORS = {
     "blood": [f"ghraichy2020_HC_0{number}" for number in (2, 3, 4, 5)],
@@ -85,7 +84,7 @@ def model_correlation():
     seen = np.bincount(contexts, minlength=5**5)
     mutated = np.bincount(contexts, (sequence != germline)[2:-2][known], minlength=5**5)
     common = seen >= 2000
-    mutability = s5f_rates(load_costs("hh_s5f")).sum(axis=1)
+    mutability = s5f_rates().sum(axis=1)
     return common.sum(), np.corrcoef(mutability[common], mutated[common] / seen[common])[0, 1]
 
 

@@ -12,11 +12,11 @@ from clonelink import OptionError
 from clonelink.cli import main
 from tables import JUNCTION, mutated, repertoire, write_tsv
 
-CALLS = [name for name in clonelink.__all__ if name.islower()]
+CALLS = [name for name in clonelink.__all__ if name.islower() and name != "report_page"]  # that has no options
 COMMANDS = {"assign_clones": "clones", "nearest_distances": "nearest", "find_threshold": "threshold"}
 # A call returns what its command writes. Sample sheets go to `read_repertoire`, and labels to an expression result.
 WRITTEN = {"output", "force", "summary", "failed", "table", "by_length", "matrices", "report"}
-ONLY_IN_COMMANDS = {"help", "sample_sheet", "labels", "label_column", *WRITTEN}
+ONLY_IN_COMMANDS = {"help", "verbose", "sample_sheet", "labels", "label_column", *WRITTEN}
 
 
 def keywords_of(name):

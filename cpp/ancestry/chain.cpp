@@ -14,29 +14,29 @@ States encode(std::string_view sites, std::size_t characters) {
 
 }  // namespace
 
-std::vector<std::int32_t> merge_equal(std::vector<Sample>& samples) {
-    std::vector<Sample> distinct;
+std::vector<std::int32_t> merge_equal(std::vector<Taxon>& taxa) {
+    std::vector<Taxon> distinct;
     std::vector<std::int32_t> places;
-    CodeTable table(samples.size());
-    for (Sample& sample : samples) {
+    CodeTable table(taxa.size());
+    for (Taxon& taxon : taxa) {
         const auto [place, added] =
-            table.find_or_add(hash_bytes(sample.states.data(), sample.states.size()),
-                              [&](std::int32_t known) { return distinct[known].states == sample.states; });
+            table.find_or_add(hash_bytes(taxon.states.data(), taxon.states.size()),
+                              [&](std::int32_t known) { return distinct[known].states == taxon.states; });
         places.push_back(place);
         if (added) {
-            distinct.push_back(std::move(sample));
+            distinct.push_back(std::move(taxon));
         } else {
-            distinct[place].abundance += sample.abundance;
-            distinct[place].isotype = earlier_isotype(distinct[place].isotype, sample.isotype);
+            distinct[place].abundance += taxon.abundance;
+            distinct[place].isotype = earlier_isotype(distinct[place].isotype, taxon.isotype);
         }
     }
-    samples = std::move(distinct);
+    taxa = std::move(distinct);
     return places;
 }
 
-Chain::Chain(std::vector<Member> members, int locus, const Models& models, const Workers& workers) {
-    if (members.empty()) return;
-    Frame frame = lay_members(std::move(members), models.aligner);
+Chain::Chain(std::vector<Descendant> descendants, int locus, const Models& models, const Workers& workers) {
+    if (descendants.empty()) return;
+    Frame frame = lay_descendants(std::move(descendants), models.aligner);
     rows_ = std::move(frame.rows);
     naive_ = reversed(frame.v) + std::string(frame.guess.size(), 'N') + frame.j;
     v_columns_ = reversed(models.genes.v_columns(frame.called_v));
@@ -48,14 +48,14 @@ Chain::Chain(std::vector<Member> members, int locus, const Models& models, const
               [](const Indel& a, const Indel& b) { return a == b ? a.bases < b.bases : a < b; });
     indels_.erase(std::unique(indels_.begin(), indels_.end()), indels_.end());
 
-    std::vector<Sample> samples;
+    std::vector<Taxon> taxa;
     for (std::size_t row = 0; row < rows_.size(); ++row) {
-        if (has_row(row)) samples.push_back({states_of(row)});
+        if (has_row(row)) taxa.push_back({states_of(row)});
     }
-    if (samples.empty()) return;
-    merge_equal(samples);
-    const Evidence evidence = weigh_members(root(), sites(), v_sites_, v_sites_ + frame.guess.size(),
-                                            std::move(samples), models.mutation, workers);
+    if (taxa.empty()) return;
+    merge_equal(taxa);
+    const Evidence evidence = weigh_descendants(root(), sites(), v_sites_, v_sites_ + frame.guess.size(),
+                                                std::move(taxa), models.mutation, workers);
     junction_ = models.genes.naive_junction(frame, locus, evidence);
     naive_.replace(v_sites_, junction_.bases.size(), junction_.bases);
 }
@@ -83,32 +83,10 @@ States Chain::states_of(std::size_t row) const {
     return states;
 }
 
-MutationCounts Chain::count_mutations(std::size_t row) const {
-    const std::string& own = rows_[row].sites;
-    MutationCounts counts;
-    counts.indels = static_cast<std::int32_t>(rows_[row].indels.size());
+bool Chain::is_in_frame(std::size_t row) const {
     int length = static_cast<int>(junction_.bases.size());
     for (const Indel& indel : rows_[row].indels) length += indel.length;
-    counts.in_frame = length % 3 == 0;
-    const auto count = [&](std::size_t begin, std::size_t end) {
-        for (std::size_t site = begin; site < end; ++site) {
-            if (!is_base(own[site]) || !is_base(naive_[site])) continue;
-            ++counts.sites;
-            if (own[site] == naive_[site]) continue;
-            const std::size_t in_codon = (site + 2 * v_sites_) % 3;  // the junction starts with a whole codon
-            std::array<char, 3> codon{};
-            for (std::size_t at = 0; at < 3; ++at) {
-                const std::size_t other = site + at - in_codon;  // wraps round before the start
-                codon[at] = other < sites() ? naive_[other] : 'N';
-            }
-            const char before = amino_acid(codon.data());
-            codon[in_codon] = own[site];
-            ++(before != 'X' && before == amino_acid(codon.data()) ? counts.silent : counts.replacement);
-        }
-    };
-    count(0, v_sites_ + junction_.from_v);
-    count(v_sites_ + junction_.bases.size() - junction_.from_j, sites());
-    return counts;
+    return length % 3 == 0;
 }
 
 std::string Chain::in_columns(std::string_view sites) const {

@@ -1,31 +1,25 @@
-// One chain of one clone: its naive ancestor, and its members in that ancestor's columns.
+// One chain of one clone: its naive ancestor, and its descendants in that ancestor's columns.
 #pragma once
 
 #include <string>
 #include <vector>
 
+#include "ancestry/descendants.hpp"
 #include "ancestry/evidence.hpp"
 #include "ancestry/genes.hpp"
-#include "ancestry/members.hpp"
 
 namespace clonelink::ancestry {
 
 struct Models {
     const GeneKnowledge& genes;
-    const MutationModel& mutation;
+    const S5FModel& mutation;
     GapAligner aligner;
-};
-
-// Against the germline outside the inserted bases and the D gene. Each change is judged alone, in the germline's codon.
-struct MutationCounts {
-    std::int32_t replacement = 0, silent = 0, sites = 0, indels = 0;
-    bool in_frame = false;
 };
 
 // The characters of a chain are its sites, and after them one for each distinct indel.
 class Chain {
 public:
-    Chain(std::vector<Member> members, int locus, const Models& models, const Workers& workers);
+    Chain(std::vector<Descendant> descendants, int locus, const Models& models, const Workers& workers);
 
     bool has_row(std::size_t row) const { return !rows_[row].sites.empty(); }
     bool has_rows() const { return !junction_.bases.empty(); }
@@ -34,7 +28,8 @@ public:
 
     States root() const;
     States states_of(std::size_t row) const;
-    MutationCounts count_mutations(std::size_t row) const;
+    std::int32_t count_indels(std::size_t row) const { return static_cast<std::int32_t>(rows_[row].indels.size()); }
+    bool is_in_frame(std::size_t row) const;
 
     // These are in columns: sites with the IMGT gaps between them.
     std::string naive_alignment() const { return in_columns(naive_); }
@@ -56,7 +51,7 @@ private:
     std::vector<Indel> indels_;
 };
 
-// Joins samples with equal states, and returns where each went.
-std::vector<std::int32_t> merge_equal(std::vector<Sample>& samples);
+// Joins taxa with equal states, and returns where each went.
+std::vector<std::int32_t> merge_equal(std::vector<Taxon>& taxa);
 
 }  // namespace clonelink::ancestry

@@ -9,7 +9,7 @@ namespace {
 // The names say what a node is, in the words that readers of Newick know: see docs/lineages.md.
 void name_nodes(std::vector<NodeResult>& nodes, const Tree& tree, const std::string& label) {
     std::vector<bool> sampled(nodes.size());
-    for (const std::int32_t node : tree.node_of_sample) sampled[node] = true;
+    for (const std::int32_t node : tree.node_of_taxon) sampled[node] = true;
     nodes[0].name = label + (sampled[0] ? "_unmutated" : "_germline");
     int sequences = 0, ancestors = 0;
     for (std::size_t node = 1; node < nodes.size(); ++node) {
@@ -78,37 +78,38 @@ Clones::Clones(Rows rows, Plan plan, Models models)
     : rows_(std::move(rows)),
       plan_(std::move(plan)),
       models_(std::move(models)),
-      members_(rows_.chains.data(), rows_.chains.size(), plan_.loci.size()),
+      descendants_(rows_.chains.data(), rows_.chains.size(), plan_.loci.size()),
       places_(rows_.chains.size()),
       results_(rows_.chains.size()) {
-    for (std::size_t chain = 0; chain < members_.count(); ++chain) {
-        for (std::size_t place = 0; place < members_.size(chain); ++place) {
-            places_[members_.begin(chain)[place]] = static_cast<std::int32_t>(place);
+    for (std::size_t chain = 0; chain < descendants_.count(); ++chain) {
+        for (std::size_t place = 0; place < descendants_.size(chain); ++place) {
+            places_[descendants_.begin(chain)[place]] = static_cast<std::int32_t>(place);
         }
     }
 }
 
 Chain Clones::build_chain(std::size_t index, ChainResult& result, const Workers& workers) {
-    std::vector<Member> members;
-    members.reserve(members_.size(index));
-    std::for_each(members_.begin(index), members_.end(index), [&](std::int32_t row) {
-        members.emplace_back(Alignment::unpack(rows_.alignments[row]), rows_.profiles[row]);
+    std::vector<Descendant> descendants;
+    descendants.reserve(descendants_.size(index));
+    std::for_each(descendants_.begin(index), descendants_.end(index), [&](std::int32_t row) {
+        descendants.emplace_back(Alignment::unpack(rows_.alignments[row]), rows_.profiles[row]);
+        results_[row].silent = descendants.back().count_silent();
     });
-    Chain chain(std::move(members), plan_.loci[index], models_, workers);
+    Chain chain(std::move(descendants), plan_.loci[index], models_, workers);
     if (!chain.has_rows()) return chain;
-    result = {chain.junction(), chain.naive_alignment(), single_branch(chain, members_.size(index))};
-    std::for_each(members_.begin(index), members_.end(index), [&](std::int32_t row) {
+    result = {chain.junction(), chain.naive_alignment(), single_branch(chain, descendants_.size(index))};
+    std::for_each(descendants_.begin(index), descendants_.end(index), [&](std::int32_t row) {
         if (!chain.has_row(places_[row])) return;
-        results_[row] = {
-            Alignment::pack(chain.row_alignment(places_[row]), result.naive_alignment, chain.masked_columns()),
-            chain.count_mutations(places_[row]),
-            -1,
-            {}};
+        RowResult& own = results_[row];
+        own.alignment =
+            Alignment::pack(chain.row_alignment(places_[row]), result.naive_alignment, chain.masked_columns());
+        own.indels = chain.count_indels(places_[row]);
+        own.in_frame = chain.is_in_frame(places_[row]);
     });
     return chain;
 }
 
-// A cell's two chains are one sample. Where it lacks the second, those characters are unknown.
+// A cell's two chains are one taxon. Where it lacks the second, those characters are unknown.
 void Clones::grow_tree(std::size_t clone, const Chain& heavy, const Chain* light, CloneResult& result,
                        const Workers& workers) {
     const std::size_t first_chain = plan_.first_chains[clone];
@@ -118,18 +119,17 @@ void Clones::grow_tree(std::size_t clone, const Chain& heavy, const Chain* light
         first.resize(heavy_root.size() + light_root.size(), kUnknown);
         return first;
     };
-    std::vector<Sample> samples;
+    std::vector<Taxon> taxa;
     std::vector<std::int32_t> sampled_rows;
-    std::for_each(members_.begin(first_chain), members_.end(first_chain), [&](std::int32_t row) {
+    std::for_each(descendants_.begin(first_chain), descendants_.end(first_chain), [&](std::int32_t row) {
         if (!heavy.has_row(places_[row])) return;
         const std::int32_t partner = rows_.partners[row];
         const bool paired = light != nullptr && partner >= 0 && light->has_row(places_[partner]);
-        samples.push_back(
-            {joined(heavy.states_of(places_[row]), paired ? light->states_of(places_[partner]) : States{}),
-             rows_.abundances[row], rows_.isotypes[row]});
+        taxa.push_back({joined(heavy.states_of(places_[row]), paired ? light->states_of(places_[partner]) : States{}),
+                        rows_.abundances[row], rows_.isotypes[row]});
         sampled_rows.push_back(row);
     });
-    const std::vector<std::int32_t> sample_of_row = merge_equal(samples);
+    const std::vector<std::int32_t> taxon_of_row = merge_equal(taxa);
 
     const auto surprise_at = [&](std::size_t site) {
         if (site < heavy.sites()) return models_.mutation.surprise(heavy_root, heavy.sites(), site);
@@ -138,12 +138,12 @@ void Clones::grow_tree(std::size_t clone, const Chain& heavy, const Chain* light
         return light_base ? models_.mutation.surprise(light_root, light->sites(), site - heavy_root.size())
                           : kIndelSurprise;
     };
-    const Tree tree = build_tree(joined(heavy_root, light_root), samples, surprise_at, Effort::full, workers);
+    const Tree tree = build_tree(joined(heavy_root, light_root), taxa, surprise_at, Effort::full, workers);
     result.nodes = describe_nodes(tree, {&heavy, light}, static_cast<std::int32_t>(heavy_root.size()));
     name_nodes(result.nodes, tree, plan_.labels[clone]);
     for (std::size_t at = 0; at < sampled_rows.size(); ++at) {
         RowResult& row = results_[sampled_rows[at]];
-        row.node = tree.node_of_sample[sample_of_row[at]];
+        row.node = tree.node_of_taxon[taxon_of_row[at]];
         row.node_name = result.nodes[row.node].name;
     }
     result.newick = write_newick(result.nodes);
@@ -165,7 +165,7 @@ CloneResult Clones::build_clone(std::size_t clone, const Workers& workers) {
     if (!plan_.labels[clone].empty() && !chains.empty() && chains[0].has_rows()) {
         const auto has_partner = [&](std::int32_t row) { return rows_.partners[row] >= 0; };
         const bool paired =
-            std::any_of(members_.begin(first), members_.end(first), has_partner) && chains[1].has_rows();
+            std::any_of(descendants_.begin(first), descendants_.end(first), has_partner) && chains[1].has_rows();
         grow_tree(clone, chains[0], paired ? &chains[1] : nullptr, result, workers);
     }
     return result;
@@ -175,7 +175,8 @@ std::vector<CloneResult> Clones::build(std::size_t begin, std::size_t end, const
     std::vector<CloneResult> results(end - begin);
     // The largest first, so that no thread is left alone with one at the end.
     const auto size_of = [&](std::size_t at) {
-        return members_.starts[plan_.first_chains[begin + at + 1]] - members_.starts[plan_.first_chains[begin + at]];
+        return descendants_.starts[plan_.first_chains[begin + at + 1]] -
+               descendants_.starts[plan_.first_chains[begin + at]];
     };
     std::vector<std::size_t> order(end - begin);
     std::iota(order.begin(), order.end(), 0);

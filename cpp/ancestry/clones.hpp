@@ -48,9 +48,10 @@ struct CloneResult {
 };
 
 struct RowResult {
-    std::string
-        alignment;  // packed with the naive ancestor, whose masked columns are the span; empty if it does not fit
-    MutationCounts counts;
+    // Packed with the naive ancestor, whose masked columns are the span; empty if the row does not fit its clone.
+    std::string alignment;
+    std::int32_t silent = 0, indels = 0;
+    bool in_frame = false;
     std::int32_t node = -1;  // in its clone's tree
     std::string node_name;
 };
@@ -75,8 +76,8 @@ private:
     Rows rows_;
     Plan plan_;
     Models models_;
-    Groups members_;
-    std::vector<std::int32_t> places_;  // of each row among its chain's members
+    Groups descendants_;
+    std::vector<std::int32_t> places_;  // of each row among its chain's descendants
     std::vector<RowResult> results_;
 };
 

@@ -6,7 +6,7 @@
 namespace clonelink::ancestry {
 namespace {
 
-// More members than these add little to what is known of the root, which their deepest branches decide.
+// More descendants than these add little to what is known of the root, which their deepest branches decide.
 constexpr std::size_t kMostSamples = 200;
 // Added to every branch, since one without a mutation in the flanks may still have one in the junction.
 constexpr double kUnseenMutations = 0.3;
@@ -18,54 +18,54 @@ constexpr double kStrayFactor = 3, kStrayBases = 5;
 using Likelihoods = std::array<double, 4>;
 
 // Evenly from the least mutated to the most.
-void thin_out(std::vector<Sample>& samples, const States& root) {
-    if (samples.size() <= kMostSamples) return;
-    const std::vector<std::int32_t> order = order_of_samples(root, samples);
-    std::vector<Sample> kept;
+void thin_out(std::vector<Taxon>& taxa, const States& root) {
+    if (taxa.size() <= kMostSamples) return;
+    const std::vector<std::int32_t> order = order_of_samples(root, taxa);
+    std::vector<Taxon> kept;
     kept.reserve(kMostSamples);
     for (std::size_t at = 0; at < kMostSamples; ++at) {
-        kept.push_back(std::move(samples[order[at * order.size() / kMostSamples]]));
+        kept.push_back(std::move(taxa[order[at * order.size() / kMostSamples]]));
     }
-    samples = std::move(kept);
+    taxa = std::move(kept);
 }
 
 // A junction that was cut in the wrong place, has two indels or is another clone's says nothing of the ancestor.
-void hide_stray_junctions(std::vector<Sample>& samples, std::size_t bases, std::size_t begin, std::size_t end) {
-    if (samples.size() < 3) return;
+void hide_stray_junctions(std::vector<Taxon>& taxa, std::size_t bases, std::size_t begin, std::size_t end) {
+    if (taxa.size() < 3) return;
     std::vector<std::array<std::uint8_t, 5>> counts(bases);
     static_assert(kMostSamples < 256);
-    for (const Sample& sample : samples) {
-        for (std::size_t site = 0; site < bases; ++site) ++counts[site][sample.states[site]];
+    for (const Taxon& taxon : taxa) {
+        for (std::size_t site = 0; site < bases; ++site) ++counts[site][taxon.states[site]];
     }
     States consensus(bases);
     std::transform(counts.begin(), counts.end(), consensus.begin(), [](const auto& count) {
         return static_cast<State>(std::max_element(count.begin(), count.end() - 1) - count.begin());
     });
     const double share = static_cast<double>(end - begin) / static_cast<double>(bases);
-    for (Sample& sample : samples) {
+    for (Taxon& taxon : taxa) {
         int inside = 0;
         for (std::size_t site = begin; site < end; ++site) {
-            inside += static_cast<int>(sample.states[site] != consensus[site] && sample.states[site] != kUnknown);
+            inside += static_cast<int>(taxon.states[site] != consensus[site] && taxon.states[site] != kUnknown);
         }
-        const int outside = count_differences(consensus, sample.states) - inside;
+        const int outside = count_differences(consensus, taxon.states) - inside;
         if (inside > kStrayBases + kStrayFactor * share * outside) {
-            std::fill(sample.states.data() + begin, sample.states.data() + end, kUnknown);
+            std::fill(taxon.states.data() + begin, taxon.states.data() + end, kUnknown);
         }
     }
 }
 
-// The sites that a typical member can be compared at.
-double compared_sites(const States& root, const std::vector<Sample>& samples) {
+// The sites that a typical descendant can be compared at.
+double compared_sites(const States& root, const std::vector<Taxon>& taxa) {
     std::size_t known = 0;
-    for (const Sample& sample : samples) {
-        known += std::transform_reduce(root.begin(), root.end(), sample.states.begin(), 0, std::plus<>(),
+    for (const Taxon& taxon : taxa) {
+        known += std::transform_reduce(root.begin(), root.end(), taxon.states.begin(), 0, std::plus<>(),
                                        [](State a, State b) { return static_cast<int>((a | b) < kUnknown); });
     }
-    return std::max(1.0, static_cast<double>(known) / static_cast<double>(samples.size()));
+    return std::max(1.0, static_cast<double>(known) / static_cast<double>(taxa.size()));
 }
 
 // The likelihoods at the top of a branch, from those at its bottom.
-Likelihoods up_the_branch(const Likelihoods& below, const MutationModel::Rates& rates, double length) {
+Likelihoods up_the_branch(const Likelihoods& below, const S5FModel::Rates& rates, double length) {
     Likelihoods above{};
     for (std::size_t from = 0; from < 4; ++from) {
         const double leaving = length * std::accumulate(rates[from].begin(), rates[from].end(), 0.0);
@@ -83,7 +83,7 @@ void multiply(Likelihoods& product, const Likelihoods& factor) {
 
 }  // namespace
 
-MutationModel::MutationModel(const std::vector<double>& rates) : rates_(kContexts / 5), surprises_(kContexts / 5) {
+S5FModel::S5FModel(const std::vector<double>& rates) : rates_(kContexts / 5), surprises_(kContexts / 5) {
     for (std::size_t around = 0; around < rates_.size(); ++around) {
         for (std::size_t from = 0; from < 4; ++from) {
             const std::size_t context = around / 25 * 125 + from * 25 + around % 25;
@@ -96,7 +96,7 @@ MutationModel::MutationModel(const std::vector<double>& rates) : rates_(kContext
     }
 }
 
-std::size_t MutationModel::neighbours(const States& states, std::size_t bases, std::size_t site) {
+std::size_t S5FModel::neighbours(const States& states, std::size_t bases, std::size_t site) {
     std::size_t around = 0;
     for (const std::size_t other : {site - 2, site - 1, site + 1, site + 2}) {  // these wrap round before the start
         around = 5 * around + (other < bases ? states[other] : kUnknown);
@@ -104,26 +104,26 @@ std::size_t MutationModel::neighbours(const States& states, std::size_t bases, s
     return around;
 }
 
-Evidence weigh_members(const States& root, std::size_t bases, std::size_t begin, std::size_t end,
-                       std::vector<Sample> samples, const MutationModel& model, const Workers& workers) {
-    thin_out(samples, root);
-    hide_stray_junctions(samples, bases, begin, end);
+Evidence weigh_descendants(const States& root, std::size_t bases, std::size_t begin, std::size_t end,
+                           std::vector<Taxon> taxa, const S5FModel& model, const Workers& workers) {
+    thin_out(taxa, root);
+    hide_stray_junctions(taxa, bases, begin, end);
     const auto surprise_at = [&](std::size_t site) {
         return site < bases ? model.surprise(root, bases, site) : kIndelSurprise;
     };
-    const Tree tree = build_tree(root, samples, surprise_at, Effort::sketch, workers);
-    const double sites = compared_sites(root, samples);
+    const Tree tree = build_tree(root, taxa, surprise_at, Effort::sketch, workers);
+    const double sites = compared_sites(root, taxa);
 
     Evidence evidence;
     evidence.reserve(end - begin);
     std::vector<Likelihoods> below(tree.parents.size());
     for (std::size_t site = begin; site < end; ++site) {
         std::fill(below.begin(), below.end(), Likelihoods{1, 1, 1, 1});
-        for (std::size_t sample = 0; sample < samples.size(); ++sample) {
-            const State state = samples[sample].states[site];
-            if (state != kUnknown) (below[tree.node_of_sample[sample]] = {})[state] = 1;
+        for (std::size_t taxon = 0; taxon < taxa.size(); ++taxon) {
+            const State state = taxa[taxon].states[site];
+            if (state != kUnknown) (below[tree.node_of_taxon[taxon]] = {})[state] = 1;
         }
-        const MutationModel::Rates& rates = model.rates(tree.root, bases, site);
+        const S5FModel::Rates& rates = model.rates(tree.root, bases, site);
         const auto up_from = [&](std::size_t node) {
             const auto mutations = static_cast<double>(tree.mutations[node].size());
             return up_the_branch(below[node], rates, kJunctionRate * (mutations + kUnseenMutations) / sites);

@@ -1,4 +1,4 @@
-// How B cells mutate, and what a clone's members therefore say of each base of their ancestor.
+// How B cells mutate, and what a clone's descendants therefore say of each base of their ancestor.
 #pragma once
 
 #include <vector>
@@ -11,13 +11,13 @@ namespace clonelink::ancestry {
 // An indel is gained, and almost never undone.
 constexpr Surprise kIndelSurprise{{{0, 0, 9, 9}, {9, 0, 9, 9}, {9, 9, 0, 9}, {9, 9, 9, 0}}};
 
-class MutationModel {
+class S5FModel {
 public:
     static constexpr std::size_t kContexts = 3125;  // five letters of ACGTN
     using Rates = std::array<std::array<double, 4>, 4>;
 
     // For each context, the rate at which its middle base becomes A, C, G and T. An average base's rates add up to 1.
-    explicit MutationModel(const std::vector<double>& rates);
+    explicit S5FModel(const std::vector<double>& rates);
 
     // As [from][to], between this site's neighbours. Only the first `bases` states are bases.
     const Rates& rates(const States& states, std::size_t bases, std::size_t site) const {
@@ -35,8 +35,8 @@ private:
 };
 
 // Felsenstein's pruning over the sites from `begin` to `end`, which are unknown in `root`. It runs on a tree of the
-// members, so that a mutation that many of them inherit counts once. Only the first `bases` states are bases.
-Evidence weigh_members(const States& root, std::size_t bases, std::size_t begin, std::size_t end,
-                       std::vector<Sample> samples, const MutationModel& model, const Workers& workers);
+// descendants, so that a mutation that many of them inherit counts once. Only the first `bases` states are bases.
+Evidence weigh_descendants(const States& root, std::size_t bases, std::size_t begin, std::size_t end,
+                           std::vector<Taxon> taxa, const S5FModel& model, const Workers& workers);
 
 }  // namespace clonelink::ancestry

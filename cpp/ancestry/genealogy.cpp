@@ -26,9 +26,9 @@ double log_of(std::size_t count) {
 
 }  // namespace
 
-Genealogy::Genealogy(const BinaryTree& tree, const std::vector<const Sample*>& samples, const StateSets& tips,
+Genealogy::Genealogy(const BinaryTree& tree, const std::vector<const Taxon*>& taxa, const StateSets& tips,
                      StateSets states, const std::vector<Surprise>& surprises)
-    : root_(static_cast<int>(samples.size())),
+    : root_(static_cast<int>(taxa.size())),
       nodes_(tree.parents.size()),
       states_(std::move(states)),
       as_read_(nodes_.size(), surprises.size()),
@@ -38,7 +38,7 @@ Genealogy::Genealogy(const BinaryTree& tree, const std::vector<const Sample*>& s
     for (const int node : tree.order) {
         if (node == root_) continue;
         if (node < root_) {
-            nodes_[node] = {-1, {}, {node}, samples[node]->abundance, samples[node]->isotype};
+            nodes_[node] = {-1, {}, {node}, taxa[node]->abundance, taxa[node]->isotype};
             as_read_.assign(node, tips[node]);
         }
         const int parent = stands_for[tree.parents[node]];
@@ -68,7 +68,7 @@ void Genealogy::release(int node) {
 void Genealogy::merge(int node, int into) {
     Node &from = nodes_[node], &to = nodes_[into];
     for (const int child : from.children) link(child, into);
-    to.samples.insert(to.samples.end(), from.samples.begin(), from.samples.end());
+    to.taxa.insert(to.taxa.end(), from.taxa.begin(), from.taxa.end());
     to.abundance += from.abundance;
     to.isotype = earlier_isotype(to.isotype, from.isotype);
     for (std::size_t word = 0; word < as_read_.width(); ++word) {
@@ -81,7 +81,7 @@ void Genealogy::merge(int node, int into) {
 int Genealogy::take_off(int node) {
     const int parent = nodes_[node].parent;
     unlink(node);
-    if (parent == root_ || !nodes_[parent].samples.empty() || nodes_[parent].children.size() > 1) return parent;
+    if (parent == root_ || !nodes_[parent].taxa.empty() || nodes_[parent].children.size() > 1) return parent;
     const int sibling = nodes_[parent].children[0], grandparent = nodes_[parent].parent;
     unlink(parent);
     release(parent);
@@ -218,20 +218,20 @@ void Genealogy::settle_ties(const Workers& workers) {
     }
 }
 
-// Depth first, with the children of a node in order of their first sample.
+// Depth first, with the children of a node in order of their first taxon.
 Tree Genealogy::finish() const {
-    std::vector<int> order{root_}, first_sample(nodes_.size(), INT_MAX);
+    std::vector<int> order{root_}, first_taxon(nodes_.size(), INT_MAX);
     for (std::size_t at = 0; at < order.size(); ++at) {
         order.insert(order.end(), nodes_[order[at]].children.begin(), nodes_[order[at]].children.end());
     }
     for (auto node = order.rbegin(); node != order.rend(); ++node) {
-        int& first = first_sample[*node];
-        for (const int sample : nodes_[*node].samples) first = std::min(first, sample);
-        for (const int child : nodes_[*node].children) first = std::min(first, first_sample[child]);
+        int& first = first_taxon[*node];
+        for (const int taxon : nodes_[*node].taxa) first = std::min(first, taxon);
+        for (const int child : nodes_[*node].children) first = std::min(first, first_taxon[child]);
     }
 
     Tree tree;
-    tree.node_of_sample.resize(root_);
+    tree.node_of_taxon.resize(root_);
     std::vector<std::pair<int, int>> waiting{{root_, -1}};  // a node, and its parent's number in the result
     while (!waiting.empty()) {
         const auto [node, parent] = waiting.back();
@@ -246,11 +246,11 @@ Tree Genealogy::finish() const {
                     {static_cast<std::int32_t>(64 * word + bit), state_at(from, bit), state_at(to, bit)});
             });
         }
-        for (const int sample : nodes_[node].samples) tree.node_of_sample[sample] = number;
+        for (const int taxon : nodes_[node].taxa) tree.node_of_taxon[taxon] = number;
         const auto older = static_cast<std::ptrdiff_t>(waiting.size());
         for (const int child : nodes_[node].children) waiting.emplace_back(child, number);
         std::sort(waiting.begin() + older, waiting.end(),
-                  [&](const auto& a, const auto& b) { return first_sample[a.first] > first_sample[b.first]; });
+                  [&](const auto& a, const auto& b) { return first_taxon[a.first] > first_taxon[b.first]; });
     }
     return tree;
 }

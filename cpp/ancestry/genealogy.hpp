@@ -14,20 +14,20 @@ namespace clonelink::ancestry {
 
 class Genealogy {
 public:
-    // Branches without a mutation vanish. `tips` are the samples as they were read, and `states` are those of the
+    // Branches without a mutation vanish. `tips` are the taxa as they were read, and `states` are those of the
     // tree's nodes; both hold the sites that `surprises` describes.
-    Genealogy(const BinaryTree& tree, const std::vector<const Sample*>& samples, const StateSets& tips,
-              StateSets states, const std::vector<Surprise>& surprises);
+    Genealogy(const BinaryTree& tree, const std::vector<const Taxon*>& taxa, const StateSets& tips, StateSets states,
+              const std::vector<Surprise>& surprises);
 
     void settle_ties(const Workers& workers);
 
-    // Without the root's states. Sites are numbered as in `surprises`, and samples as given.
+    // Without the root's states. Sites are numbered as in `surprises`, and taxa as given.
     Tree finish() const;
 
 private:
     struct Node {
         int parent = -1;  // -1 at the root and in a free slot
-        std::vector<int> children, samples;
+        std::vector<int> children, taxa;
         double abundance = 0;
         int isotype = 0;
     };

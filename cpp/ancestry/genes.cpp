@@ -39,7 +39,7 @@ std::vector<DGene> guessed_d_genes(const std::string& guess, const Recombination
 }
 
 // A heavy chain nearly always has inserted bases, which an aligner leaves open. So a germline that names every base is
-// a known ancestor, and where the members differ from it they have mutated.
+// a known ancestor, and where the descendants differ from it they have mutated.
 Evidence trusting(const std::string& given, Evidence evidence) {
     for (std::size_t at = 0; at < evidence.size(); ++at) {
         const double most = *std::max_element(evidence[at].begin(), evidence[at].end());
@@ -53,43 +53,23 @@ Evidence trusting(const std::string& given, Evidence evidence) {
 
 GeneKnowledge::GeneKnowledge(const Reference& reference, std::vector<Lengths> trims,
                              std::map<std::pair<int, int>, Recombination> models)
-    : reference_(reference), trims_(std::move(trims)), models_(std::move(models)) {
-    for (std::size_t index = 0; index < reference.genes().size(); ++index) {
-        (reference.genes()[index].is_v ? v_genes_ : j_genes_).push_back(index);
-    }
-}
-
-// Those of the genes that differ least from the flank, if that is in no more than this share of its bases.
-std::vector<std::size_t> GeneKnowledge::closest(const std::vector<std::size_t>& genes, const std::string& flank,
-                                                double share) const {
-    const PackedFlank packed(flank);
-    std::vector<std::size_t> found;
-    int fewest = static_cast<int>(share * static_cast<double>(flank.size()));
-    for (const std::size_t index : genes) {
-        const auto difference = packed.difference(reference_.genes()[index].packed, PackedFlank::kSites, fewest);
-        if (difference.mismatches > fewest || difference.mismatches > share * difference.sites) continue;
-        if (difference.mismatches < fewest) found.clear();
-        fewest = difference.mismatches;
-        found.push_back(index);
-    }
-    return found;
-}
+    : reference_(reference), trims_(std::move(trims)), models_(std::move(models)) {}
 
 GeneKnowledge::KnownV GeneKnowledge::look_up(const std::string& called_v) const {
     std::string flank = called_v;
     flank.erase(std::remove(flank.begin(), flank.end(), '.'), flank.end());
-    KnownV known{closest(v_genes_, flank, kSameV), kUnknownSet, called_v};
+    KnownV known{reference_.closest(flank, reference_.v_genes(), kSameV), kUnknownSet, called_v};
     if (!known.genes.empty()) known.set = reference_.genes()[known.genes[0]].set;
 
     const bool has_gaps = called_v.find('.') < called_v.find_last_not_of('.');
-    const auto lends_gaps = [&](std::size_t index) {
+    const auto lends_gaps = [&](std::int32_t index) {
         const ReferenceGene& gene = reference_.genes()[index];
         return gene.gapped != gene.flank && !agreement_of(flank, gene.flank).broken;
     };
     if (!has_gaps) {
-        std::vector<std::size_t> gapped;
-        std::copy_if(v_genes_.begin(), v_genes_.end(), std::back_inserter(gapped), lends_gaps);
-        gapped = closest(gapped, flank, kSameLayout);
+        Reference::Places gapped;
+        std::copy_if(reference_.v_genes().begin(), reference_.v_genes().end(), std::back_inserter(gapped), lends_gaps);
+        gapped = reference_.closest(flank, gapped, kSameLayout);
         if (!gapped.empty()) known.columns = reference_.genes()[gapped[0]].gapped;
         // Beyond the gene's 5' end, a germline that still has bases fills the gene's padding; one that has not is
         // padded.
@@ -113,10 +93,10 @@ const GeneKnowledge::KnownV& GeneKnowledge::recognise(const std::string& called_
     return known_.try_emplace(called_v, std::move(known)).first->second;
 }
 
-std::vector<GeneEnd> GeneKnowledge::ends_of(const std::vector<std::size_t>& genes, const std::string& guess) const {
+std::vector<GeneEnd> GeneKnowledge::ends_of(const Reference::Places& genes, const std::string& guess) const {
     std::vector<GeneEnd> ends;
     bool guess_is_known = false;
-    for (const std::size_t index : genes) {
+    for (const std::int32_t index : genes) {
         const std::string& inside = reference_.genes()[index].inside;
         if (std::any_of(ends.begin(), ends.end(), [&](const GeneEnd& end) { return end.bases == inside; })) continue;
         ends.push_back({inside, 1, &trims_[index]});
@@ -129,17 +109,12 @@ std::vector<GeneEnd> GeneKnowledge::ends_of(const std::vector<std::size_t>& gene
 NaiveJunction GeneKnowledge::naive_junction(const Frame& frame, int locus, const Evidence& evidence) const {
     const KnownV& v = recognise(frame.called_v);
     const Recombination& model = models_.at({v.set, locus});
-    std::vector<std::size_t> j_genes;
-    if (!v.genes.empty()) {
-        const ReferenceGene& v_gene = reference_.genes()[v.genes[0]];
-        std::copy_if(j_genes_.begin(), j_genes_.end(), std::back_inserter(j_genes),
-                     [&](std::size_t index) { return Reference::go_together(v_gene, reference_.genes()[index]); });
-    }
+    const auto j_genes = v.genes.empty() ? v.genes : reference_.j_genes_for(reference_.genes()[v.genes[0]]);
     const bool is_given_whole = locus == kHeavyLocus && frame.guess.find('N') == std::string::npos;
-    return infer_junction(is_given_whole ? trusting(frame.guess, evidence) : evidence,
-                          ends_of(v.genes, first_run(frame.guess)),
-                          ends_of(closest(j_genes, frame.called_j, kSameJ), first_run(reversed(frame.guess))),
-                          guessed_d_genes(frame.guess, model), model);
+    return infer_junction(
+        is_given_whole ? trusting(frame.guess, evidence) : evidence, ends_of(v.genes, first_run(frame.guess)),
+        ends_of(reference_.closest(frame.called_j, j_genes, kSameJ), first_run(reversed(frame.guess))),
+        guessed_d_genes(frame.guess, model), model);
 }
 
 }  // namespace clonelink::ancestry

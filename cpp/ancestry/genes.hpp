@@ -10,8 +10,8 @@
 #include <unordered_map>
 #include <vector>
 
+#include "ancestry/descendants.hpp"
 #include "ancestry/junction.hpp"
-#include "ancestry/members.hpp"
 #include "annotation/reference.hpp"
 
 namespace clonelink::ancestry {
@@ -32,21 +32,18 @@ public:
 
 private:
     struct KnownV {
-        std::vector<std::size_t> genes;  // those that it may be
+        Reference::Places genes;  // those that it may be
         int set = kUnknownSet;
         std::string columns;
     };
 
     const KnownV& recognise(const std::string& called_v) const;
     KnownV look_up(const std::string& called_v) const;
-    std::vector<GeneEnd> ends_of(const std::vector<std::size_t>& genes, const std::string& guess) const;
-    std::vector<std::size_t> closest(const std::vector<std::size_t>& genes, const std::string& flank,
-                                     double share) const;
+    std::vector<GeneEnd> ends_of(const Reference::Places& genes, const std::string& guess) const;
 
     const Reference& reference_;
     std::vector<Lengths> trims_;
     std::map<std::pair<int, int>, Recombination> models_;
-    std::vector<std::size_t> v_genes_, j_genes_;
     mutable std::unordered_map<std::string, KnownV> known_;  // a repertoire has few distinct germlines
     mutable std::mutex lock_;
 };

@@ -191,7 +191,7 @@ private:
 
 double dot(const Weights& a, const Weights& b) { return std::inner_product(a.begin(), a.end(), b.begin(), 0.0); }
 
-// A naive cell made a receptor, so a stop that the members do not have gives way to the next likeliest codon.
+// A naive cell made a receptor, so a stop that the descendants do not have gives way to the next likeliest codon.
 void avoid_stops(std::string& bases, const std::vector<Chances>& posteriors, const Evidence& evidence) {
     for (std::size_t start = 0; start + 3 <= bases.size(); start += 3) {
         std::array<char, 3> codon{};

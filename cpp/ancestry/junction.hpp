@@ -1,4 +1,4 @@
-// The naive junction: which recombination most probably made it, given what the clone's members say of each base.
+// The naive junction: which recombination most probably made it, given what the clone's descendants say of each base.
 //
 // A junction is the trimmed end of a V gene, inserted bases, a trimmed D gene, more inserted bases and the trimmed
 // start of a J gene. The forward-backward method sums over every such story, so each base gets a probability.
@@ -49,7 +49,7 @@ struct Recombination {
     std::array<std::array<double, 4>, 4> base_after;
 };
 
-// For each base of the junction, the likelihood of the members if the naive base was A, C, G or T.
+// For each base of the junction, the likelihood of the descendants if the naive base was A, C, G or T.
 using Evidence = std::vector<std::array<double, 4>>;
 
 struct NaiveJunction {

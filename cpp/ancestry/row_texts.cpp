@@ -26,7 +26,7 @@ std::string productive_flag(const RowResult& row) {
     for (std::size_t start = 0; start + 3 <= columns.size(); start += 3) {
         if (amino_acid(&columns[start]) == '*') return "F";
     }
-    return row.counts.in_frame ? "T" : "F";
+    return row.in_frame ? "T" : "F";
 }
 
 std::int32_t start_in(const RowResult& row, std::string_view sequence) {

@@ -44,11 +44,11 @@ public:
     int length() const { return length_; }
 
     // Samples come in order, from 1.
-    void add(int sample) {
+    void add(int taxon) {
         Choice best;
-        for (int branch = 0; branch < sample; ++branch) consider(sample, branch, best);
-        for (int branch = root_ + 1; branch < root_ + sample; ++branch) consider(sample, branch, best);
-        graft(sample, root_ + sample, best.branch);
+        for (int branch = 0; branch < taxon; ++branch) consider(taxon, branch, best);
+        for (int branch = root_ + 1; branch < root_ + taxon; ++branch) consider(taxon, branch, best);
+        graft(taxon, root_ + taxon, best.branch);
         length_ += best.cost;
     }
 
@@ -186,44 +186,44 @@ std::vector<std::int32_t> order_of(const std::vector<std::int32_t>& parents, int
     return order;
 }
 
-// The tree of all samples from that of the distinct ones: a copy joins its twin, where it costs nothing.
+// The tree of all taxa from that of the distinct ones: a copy joins its twin, where it costs nothing.
 BinaryTree with_copies(const Search& search, const std::vector<int>& distinct, const std::vector<int>& twins) {
-    const int samples = static_cast<int>(twins.size()), count = static_cast<int>(distinct.size()) - 1;
-    const auto renumbered = [&](int node) { return node <= count ? distinct[node] : node - count + samples; };
+    const int taxa = static_cast<int>(twins.size()), count = static_cast<int>(distinct.size()) - 1;
+    const auto renumbered = [&](int node) { return node <= count ? distinct[node] : node - count + taxa; };
     std::vector<std::int32_t> parents(2 * twins.size(), -1);
     for (int node = 0; node < 2 * count; ++node) {
         if (node != count) parents[renumbered(node)] = renumbered(search.parent_of(node));
     }
-    for (int sample = 0, joint = samples + count; sample < samples; ++sample) {
-        if (twins[sample] == sample) continue;
-        parents[joint] = parents[twins[sample]];
-        parents[sample] = parents[twins[sample]] = joint++;
+    for (int taxon = 0, joint = taxa + count; taxon < taxa; ++taxon) {
+        if (twins[taxon] == taxon) continue;
+        parents[joint] = parents[twins[taxon]];
+        parents[taxon] = parents[twins[taxon]] = joint++;
     }
-    std::vector<std::int32_t> order = order_of(parents, samples);
+    std::vector<std::int32_t> order = order_of(parents, taxa);
     return {std::move(parents), std::move(order)};
 }
 
 }  // namespace
 
-BinaryTree search_tree(const StateSets& tips, std::size_t samples, std::size_t sites, int floor, int patience,
+BinaryTree search_tree(const StateSets& tips, std::size_t taxa, std::size_t sites, int floor, int patience,
                        const Workers& workers) {
     std::vector<int> distinct, twins;
-    CodeTable table(samples);
-    for (int sample = 0; sample < static_cast<int>(samples); ++sample) {
-        const auto same = [&](int known) { return std::equal(tips[sample], tips[sample + 1], tips[distinct[known]]); };
-        const auto [place, added] = table.find_or_add(hash_bytes(tips[sample], tips.width() * sizeof(Block)), same);
-        if (added) distinct.push_back(sample);
+    CodeTable table(taxa);
+    for (int taxon = 0; taxon < static_cast<int>(taxa); ++taxon) {
+        const auto same = [&](int known) { return std::equal(tips[taxon], tips[taxon + 1], tips[distinct[known]]); };
+        const auto [place, added] = table.find_or_add(hash_bytes(tips[taxon], tips.width() * sizeof(Block)), same);
+        if (added) distinct.push_back(taxon);
         twins.push_back(distinct[place]);
     }
     const int count = static_cast<int>(distinct.size());
-    distinct.push_back(static_cast<int>(samples));
+    distinct.push_back(static_cast<int>(taxa));
 
     Search search(tips, distinct, sites);
-    for (int sample = 1; sample < count; ++sample) {
+    for (int taxon = 1; taxon < count; ++taxon) {
         workers.check();
-        search.add(sample);
+        search.add(taxon);
     }
-    // Up to three samples, adding them has tried every tree.
+    // Up to three taxa, adding them has tried every tree.
     for (int round = 0, idle = 0; count > 3 && round < kMostRounds && idle < patience; ++round) {
         const int before = search.length();
         for (int node = 0; node < 2 * count && search.length() > floor; ++node) {

@@ -12,15 +12,15 @@
 
 namespace clonelink::ancestry {
 
-// Nodes 0 ... samples - 1 are the samples and the next is the root, which has one child. The rest join two nodes.
+// Nodes 0 ... taxa - 1 are the taxa and the next is the root, which has one child. The rest join two nodes.
 struct BinaryTree {
     std::vector<std::int32_t> parents;  // -1 at the root
     std::vector<std::int32_t> order;    // every node, after its parent
 };
 
-// `tips` has the samples and then the root. No tree is shorter than `floor`. The search gives up after `patience`
+// `tips` has the taxa and then the root. No tree is shorter than `floor`. The search gives up after `patience`
 // rounds without a gain.
-BinaryTree search_tree(const StateSets& tips, std::size_t samples, std::size_t sites, int floor, int patience,
+BinaryTree search_tree(const StateSets& tips, std::size_t taxa, std::size_t sites, int floor, int patience,
                        const Workers& workers);
 
 // A subtree moves among this many of its nearest branches, which makes a round's time linear in a large clone.

@@ -15,7 +15,7 @@ namespace {
 constexpr int kPatience = 4, kPatienceWhenLarge = 1;
 constexpr std::size_t kLarge = 1000;
 
-// A site at which the samples and the root have more than one state.
+// A site at which the taxa and the root have more than one state.
 struct Site {
     std::size_t index;
     int states;        // how many occur
@@ -23,11 +23,11 @@ struct Site {
     State inner;       // the state of every inner node if that is plain, else unknown
 };
 
-// Also gives the root the state of each site at which it is unknown and the samples agree.
-std::vector<Site> find_sites(States& root, const std::vector<const Sample*>& samples) {
-    std::vector<std::uint8_t> seen(root.size());  // whether a sample has a state that the root has not
-    for (const Sample* sample : samples) {
-        const State *own = sample->states.data(), *original = root.data();
+// Also gives the root the state of each site at which it is unknown and the taxa agree.
+std::vector<Site> find_sites(States& root, const std::vector<const Taxon*>& taxa) {
+    std::vector<std::uint8_t> seen(root.size());  // whether a taxon has a state that the root has not
+    for (const Taxon* taxon : taxa) {
+        const State *own = taxon->states.data(), *original = root.data();
         std::uint8_t* bits = seen.data();
         for (std::size_t site = 0, size = root.size(); site < size; ++site) {
             bits[site] |= static_cast<std::uint8_t>((own[site] != original[site]) & (own[site] != kUnknown));
@@ -37,8 +37,8 @@ std::vector<Site> find_sites(States& root, const std::vector<const Sample*>& sam
     for (std::size_t site = 0; site < root.size(); ++site) {
         if (seen[site] == 0) continue;
         std::array<int, 5> counts{};
-        for (const Sample* sample : samples) ++counts[sample->states[site]];
-        const int known = static_cast<int>(samples.size()) - counts[kUnknown];
+        for (const Taxon* taxon : taxa) ++counts[taxon->states[site]];
+        const int known = static_cast<int>(taxa.size()) - counts[kUnknown];
         const auto commonest = static_cast<State>(std::max_element(counts.begin(), counts.end() - 1) - counts.begin());
         State inner = counts[commonest] == known ? commonest : kUnknown;
         if (root[site] == kUnknown && inner != kUnknown) {
@@ -55,11 +55,11 @@ std::vector<Site> find_sites(States& root, const std::vector<const Sample*>& sam
     return sites;
 }
 
-// The samples, and then the root.
-StateSets pack(const States& root, const std::vector<const Sample*>& samples, const std::vector<Site>& sites) {
-    StateSets tips(samples.size() + 1, sites.size());
-    for (std::size_t tip = 0; tip <= samples.size(); ++tip) {
-        const States& states = tip < samples.size() ? samples[tip]->states : root;
+// The taxa, and then the root.
+StateSets pack(const States& root, const std::vector<const Taxon*>& taxa, const std::vector<Site>& sites) {
+    StateSets tips(taxa.size() + 1, sites.size());
+    for (std::size_t tip = 0; tip <= taxa.size(); ++tip) {
+        const States& states = tip < taxa.size() ? taxa[tip]->states : root;
         for (std::size_t at = 0; at < sites.size(); ++at) tips.fix(tip, at, states[sites[at].index]);
     }
     return tips;
@@ -68,18 +68,18 @@ StateSets pack(const States& root, const std::vector<const Sample*>& samples, co
 // Sankoff's method for one site at a time: the fewest mutations, then the least surprising, then the latest.
 class Ancestors {
 public:
-    Ancestors(const BinaryTree& tree, const std::vector<const Sample*>& samples)
+    Ancestors(const BinaryTree& tree, const std::vector<const Taxon*>& taxa)
         : tree_(tree),
-          samples_(samples),
+          taxa_(taxa),
           costs_(tree.parents.size()),
           states_(tree.parents.size()),
           discounts_(tree.parents.size()) {}
 
     const States& at(const Site& site, State root, const Surprise& surprise) {
-        const std::size_t count = samples_.size();
+        const std::size_t count = taxa_.size();
         std::fill(states_.begin(), states_.end(), site.inner);
         for (std::size_t tip = 0; tip < count; ++tip) {
-            const State state = samples_[tip]->states[site.index];
+            const State state = taxa_[tip]->states[site.index];
             if (state != kUnknown) states_[tip] = state;
         }
         states_[count] = root;
@@ -139,21 +139,21 @@ private:
     }
 
     const BinaryTree& tree_;
-    const std::vector<const Sample*>& samples_;
+    const std::vector<const Taxon*>& taxa_;
     std::vector<Costs> costs_;  // of the subtree below each node, for each of its states
     States states_;
     std::vector<std::int64_t> discounts_;
 };
 
 // Most clones have one sequence, and need no search.
-Tree single_branch(States root, const States& sample) {
+Tree single_branch(States root, const States& taxon) {
     std::vector<Mutation> mutations;
     for (std::size_t site = 0; site < root.size(); ++site) {
-        if (root[site] == sample[site] || sample[site] == kUnknown) continue;
+        if (root[site] == taxon[site] || taxon[site] == kUnknown) continue;
         if (root[site] == kUnknown) {
-            root[site] = sample[site];
+            root[site] = taxon[site];
         } else {
-            mutations.push_back({static_cast<std::int32_t>(site), root[site], sample[site]});
+            mutations.push_back({static_cast<std::int32_t>(site), root[site], taxon[site]});
         }
     }
     if (mutations.empty()) return {std::move(root), {-1}, {{}}, {0}};
@@ -167,49 +167,49 @@ int count_differences(const States& a, const States& b) {
                               [](State x, State y) { return static_cast<int>((x != y) & ((x | y) < kUnknown)); });
 }
 
-std::vector<std::int32_t> order_of_samples(const States& root, const std::vector<Sample>& samples) {
+std::vector<std::int32_t> order_of_samples(const States& root, const std::vector<Taxon>& taxa) {
     std::vector<int> mutations;
-    mutations.reserve(samples.size());
-    for (const Sample& sample : samples) mutations.push_back(count_differences(root, sample.states));
-    std::vector<std::int32_t> order(samples.size());
+    mutations.reserve(taxa.size());
+    for (const Taxon& taxon : taxa) mutations.push_back(count_differences(root, taxon.states));
+    std::vector<std::int32_t> order(taxa.size());
     std::iota(order.begin(), order.end(), 0);
     std::sort(order.begin(), order.end(), [&](int a, int b) {
-        return std::tie(mutations[a], samples[b].abundance, samples[a].states, samples[a].isotype) <
-               std::tie(mutations[b], samples[a].abundance, samples[b].states, samples[b].isotype);
+        return std::tie(mutations[a], taxa[b].abundance, taxa[a].states, taxa[a].isotype) <
+               std::tie(mutations[b], taxa[a].abundance, taxa[b].states, taxa[b].isotype);
     });
     return order;
 }
 
-Tree build_tree(const States& given_root, const std::vector<Sample>& given_samples,
+Tree build_tree(const States& given_root, const std::vector<Taxon>& given_samples,
                 const std::function<Surprise(std::size_t)>& surprise_at, Effort effort, const Workers& workers) {
     if (given_samples.size() == 1) return single_branch(given_root, given_samples[0].states);
     States root = given_root;
     const std::vector<std::int32_t> order = order_of_samples(root, given_samples);
-    std::vector<const Sample*> samples;
-    samples.reserve(order.size());
-    for (const std::int32_t index : order) samples.push_back(&given_samples[index]);
+    std::vector<const Taxon*> taxa;
+    taxa.reserve(order.size());
+    for (const std::int32_t index : order) taxa.push_back(&given_samples[index]);
 
-    const std::vector<Site> sites = find_sites(root, samples);
+    const std::vector<Site> sites = find_sites(root, taxa);
     std::vector<Site> informative;
     std::copy_if(sites.begin(), sites.end(), std::back_inserter(informative),
                  [](Site site) { return site.informative; });
     int floor = 0;
     for (const Site& site : informative) floor += site.states - 1;
-    const int patience = effort == Effort::sketch ? 0 : samples.size() > kLarge ? kPatienceWhenLarge : kPatience;
+    const int patience = effort == Effort::sketch ? 0 : taxa.size() > kLarge ? kPatienceWhenLarge : kPatience;
     const BinaryTree binary =
-        search_tree(pack(root, samples, informative), samples.size(), informative.size(), floor, patience, workers);
+        search_tree(pack(root, taxa, informative), taxa.size(), informative.size(), floor, patience, workers);
 
-    const StateSets tips = pack(root, samples, sites);
+    const StateSets tips = pack(root, taxa, sites);
     StateSets states(binary.parents.size(), sites.size());
     std::vector<Surprise> surprises;
     surprises.reserve(sites.size());
     for (const Site& site : sites) surprises.push_back(surprise_at(site.index));
-    Ancestors ancestors(binary, samples);
+    Ancestors ancestors(binary, taxa);
     const auto infer_states = [&](std::size_t at) {
         workers.check();
         const States& found = ancestors.at(sites[at], given_root[sites[at].index], surprises[at]);
         for (std::size_t node = 0; node < found.size(); ++node) states.fix(node, at, found[node]);
-        root[sites[at].index] = found[samples.size()];
+        root[sites[at].index] = found[taxa.size()];
     };
     for (std::size_t at = 0; at < sites.size(); ++at) infer_states(at);
     ancestors.weigh_branches(states);
@@ -217,15 +217,15 @@ Tree build_tree(const States& given_root, const std::vector<Sample>& given_sampl
         if (sites[at].inner == kUnknown) infer_states(at);
     }
 
-    Genealogy genealogy(binary, samples, tips, std::move(states), surprises);
+    Genealogy genealogy(binary, taxa, tips, std::move(states), surprises);
     if (effort == Effort::full) genealogy.settle_ties(workers);
     Tree tree = genealogy.finish();
     tree.root = std::move(root);
     for (auto& branch : tree.mutations) {
         for (Mutation& mutation : branch) mutation.site = static_cast<std::int32_t>(sites[mutation.site].index);
     }
-    const std::vector<std::int32_t> nodes = tree.node_of_sample;
-    for (std::size_t at = 0; at < order.size(); ++at) tree.node_of_sample[order[at]] = nodes[at];
+    const std::vector<std::int32_t> nodes = tree.node_of_taxon;
+    for (std::size_t at = 0; at < order.size(); ++at) tree.node_of_taxon[order[at]] = nodes[at];
     return tree;
 }
 

@@ -11,7 +11,7 @@
 
 namespace clonelink::ancestry {
 
-struct Sample {
+struct Taxon {
     States states;
     double abundance = 1;
     int isotype = 0;  // the place of its constant gene along the locus, from 1; 0 if unknown
@@ -29,22 +29,22 @@ struct Mutation {
 
 // Node 0 is the root, and a node comes after its parent. Any node may be sampled, and have any number of children.
 struct Tree {
-    States root;  // unknown only where every sample is unknown too
+    States root;  // unknown only where every taxon is unknown too
     std::vector<std::int32_t> parents;
     std::vector<std::vector<Mutation>> mutations;  // on the branch above each node, by site
-    std::vector<std::int32_t> node_of_sample;
+    std::vector<std::int32_t> node_of_taxon;
 };
 
 // Among the sites that both know.
 int count_differences(const States& a, const States& b);
 
 // The least mutated first, since they tend to be the ancestors. Contents settle the rest, never the rows' order.
-std::vector<std::int32_t> order_of_samples(const States& root, const std::vector<Sample>& samples);
+std::vector<std::int32_t> order_of_samples(const States& root, const std::vector<Taxon>& taxa);
 
 enum class Effort : std::uint8_t { sketch, full };  // a sketch is a short tree, with no care for ties
 
-// `surprise_at(site)` breaks ties, and is asked only about sites that vary. The order of the samples does not matter.
-Tree build_tree(const States& root, const std::vector<Sample>& samples,
+// `surprise_at(site)` breaks ties, and is asked only about sites that vary. The order of the taxa does not matter.
+Tree build_tree(const States& root, const std::vector<Taxon>& taxa,
                 const std::function<Surprise(std::size_t)>& surprise_at, Effort effort, const Workers& workers);
 
 }  // namespace clonelink::ancestry

@@ -37,6 +37,7 @@ constexpr auto kColumns = [] {
 
 // Bases of a J gene after the junction: the fourth framework, and the base that is spliced to the constant gene.
 constexpr std::size_t kHeavyJFlank = 31, kLightJFlank = 28;
+constexpr std::size_t kShortestWholeV = 255;  // bases before the junction; a shorter gene lacks its start
 constexpr std::size_t kLongestVInside = 30, kLongestJInside = 36;
 // An edge of the junction is found in a germline by so many bases around it, of which this share must match.
 constexpr std::size_t kVProbe = 48, kJProbe = 33, kShortestProbe = 15, kProbeInside = 6;
@@ -198,7 +199,8 @@ std::optional<Read> Read::find(std::string_view sequence, std::string_view junct
     return Read{std::move(bases), {begin, begin + wanted.size()}};
 }
 
-std::optional<Alignment> align_to_own(const Read& read, std::string_view germline_text, const GapAligner& aligner) {
+std::optional<Alignment> align_to_own(const Read& read, std::string_view germline_text, const Reference& reference,
+                                      const std::vector<std::int32_t>& called_v, const GapAligner& aligner) {
     const std::string germline_bases = bases_of(germline_text);
     const std::string_view germline = germline_bases, bases = read.bases;
     const ReadParts parts(read);
@@ -207,7 +209,11 @@ std::optional<Alignment> align_to_own(const Read& read, std::string_view germlin
     const auto v_probe = locate(bases.substr(read.junction.begin - before, before), germline);
     if (!v_probe) return {};
     const std::size_t v_edge = *v_probe + before;
-    const std::string v_flank = reversed(germline.substr(0, v_edge)).substr(0, kVSites);
+    std::string v_flank = reversed(germline.substr(0, v_edge)).substr(0, kVSites);
+    const ReferenceGene* known = reference.find_v(v_flank, called_v);
+    if (known != nullptr && known->flank.size() >= kShortestWholeV && !agreement_of(v_flank, known->flank).broken) {
+        v_flank.resize(std::min(v_flank.size(), known->flank.size()));
+    }
 
     const std::string_view rest = germline.substr(v_edge);
     const std::size_t inside = std::min(parts.junction.size(), kProbeInside);

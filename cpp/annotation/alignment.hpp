@@ -42,7 +42,9 @@ struct Read {
 };
 
 // For a germline that is not aligned to the read, and may have a leader and a constant gene, as Cell Ranger's has.
-std::optional<Alignment> align_to_own(const Read& read, std::string_view germline, const GapAligner& aligner);
+// The reference only tells where the leader ends.
+std::optional<Alignment> align_to_own(const Read& read, std::string_view germline, const Reference& reference,
+                                      const std::vector<std::int32_t>& called_v, const GapAligner& aligner);
 
 std::optional<Alignment> align_to_reference(const Read& read, const Reference& reference,
                                             const std::vector<std::int32_t>& called_v,

@@ -21,6 +21,11 @@ std::string without_dots(std::string text) {
     return text;
 }
 
+bool go_together(const ReferenceGene& v, const ReferenceGene& j) {
+    const bool one_species = j.set == v.set || j.set == kUsersSet || v.set == kUsersSet;
+    return !j.is_v && one_species && (j.locus == v.locus || j.locus == 0 || v.locus == 0);
+}
+
 }  // namespace
 
 PackedFlank::PackedFlank(std::string_view flank) {
@@ -63,44 +68,58 @@ ReferenceGene::ReferenceGene(std::string_view sequence, std::size_t edge, bool i
       inside(without_dots(is_v ? std::string(sequence.substr(edge)) : reversed(sequence.substr(0, edge)))),
       packed(flank) {}
 
-const ReferenceGene* Reference::find_v(std::string_view flank, const std::vector<std::int32_t>& called) const {
+Reference::Reference(std::vector<ReferenceGene> genes) : genes_(std::move(genes)) {
+    for (std::size_t place = 0; place < genes_.size(); ++place)
+        (genes_[place].is_v ? v_genes_ : j_genes_).push_back(static_cast<std::int32_t>(place));
+}
+
+Reference::Places Reference::j_genes_for(const ReferenceGene& v) const {
+    Places found;
+    std::copy_if(j_genes_.begin(), j_genes_.end(), std::back_inserter(found),
+                 [&](std::int32_t place) { return go_together(v, genes_[place]); });
+    return found;
+}
+
+Reference::Places Reference::closest(std::string_view flank, const Places& among, double most_unlike) const {
     const PackedFlank read(flank);
-    const ReferenceGene* best = nullptr;
+    Places best;
     int best_score = INT_MIN;
-    const auto offer = [&](const ReferenceGene& gene) {
-        const int score = gene.is_v ? read.best_start(gene.packed) : INT_MIN;
-        if (score > best_score) best = &gene, best_score = score;
-    };
-    const auto sites_in_step = [&] {
-        const Agreement agreement = agreement_of(flank, best->flank);
+    for (const std::int32_t place : among) {
+        const int score = read.best_start(genes_[place].packed);
+        if (score > best_score) best.clear(), best_score = score;
+        if (score < best_score) continue;
+        const auto difference = read.difference(genes_[place].packed);
+        if (difference.mismatches <= most_unlike * difference.sites) best.push_back(place);
+    }
+    return best;
+}
+
+const ReferenceGene* Reference::find_v(std::string_view flank, const Places& called) const {
+    const PackedFlank read(flank);
+    const auto sites_in_step = [&](const ReferenceGene& gene) {
+        const Agreement agreement = agreement_of(flank, gene.flank);
         return agreement.broken ? std::max(agreement.length, kFewestToJudge) : PackedFlank::kSites;
     };
-
-    for (const std::int32_t index : called) offer(genes_[index]);
-    if (best != nullptr) {
-        const std::size_t length = sites_in_step();
-        const auto own = read.difference(best->packed, length);
+    Places best = closest(flank, called);
+    if (!best.empty() && genes_[best[0]].is_v) {
+        const std::size_t length = sites_in_step(genes_[best[0]]);
+        const auto own = read.difference(genes_[best[0]].packed, length);
         const int limit = own.mismatches - static_cast<int>(kFarCloser * own.sites) - 1;
-        const auto is_far_closer = [&](const ReferenceGene& gene) {
-            if (!gene.is_v) return false;
-            const auto other = read.difference(gene.packed, length, limit);
+        const auto is_far_closer = [&](std::int32_t place) {
+            const auto other = read.difference(genes_[place].packed, length, limit);
             return other.mismatches + (own.sites - other.sites) / 2 <= limit;
         };
-        if (limit < 0 || std::none_of(genes_.begin(), genes_.end(), is_far_closer)) return best;
+        if (limit < 0 || std::none_of(v_genes_.begin(), v_genes_.end(), is_far_closer)) return &genes_[best[0]];
     }
-    for (const ReferenceGene& gene : genes_) offer(gene);
-    if (best == nullptr) return nullptr;
-    const auto difference = read.difference(best->packed, sites_in_step());
-    return difference.mismatches <= kMostMutatedUncalled * difference.sites ? best : nullptr;
+    best = closest(flank, v_genes_);
+    if (best.empty()) return nullptr;
+    const ReferenceGene& gene = genes_[best[0]];
+    const auto difference = read.difference(gene.packed, sites_in_step(gene));
+    return difference.mismatches <= kMostMutatedUncalled * difference.sites ? &gene : nullptr;
 }
 
-bool Reference::go_together(const ReferenceGene& v, const ReferenceGene& j) {
-    const bool one_species = j.set == v.set || j.set == kUsersSet || v.set == kUsersSet;
-    return !j.is_v && one_species && (j.locus == v.locus || j.locus == 0 || v.locus == 0);
-}
-
-const ReferenceGene* Reference::find_j(std::string_view flank, std::string_view inside,
-                                       const std::vector<std::int32_t>& called, const ReferenceGene& v) const {
+const ReferenceGene* Reference::find_j(std::string_view flank, std::string_view inside, const Places& called,
+                                       const ReferenceGene& v) const {
     const PackedFlank read(flank);
     const ReferenceGene* best = nullptr;
     int best_score = INT_MIN;
@@ -112,7 +131,7 @@ const ReferenceGene* Reference::find_j(std::string_view flank, std::string_view 
     for (const std::int32_t index : called) offer(genes_[index]);
     // The user's V gene does not say which packaged species a J gene's name is meant in.
     if (best == nullptr || (v.set == kUsersSet && best->set != kUsersSet)) {
-        for (const ReferenceGene& gene : genes_) offer(gene);
+        for (const std::int32_t place : j_genes_) offer(genes_[place]);
     }
     return best;
 }

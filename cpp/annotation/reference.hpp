@@ -46,23 +46,30 @@ constexpr int kUsersSet = 0;
 
 class Reference {
 public:
-    explicit Reference(std::vector<ReferenceGene> genes) : genes_(std::move(genes)) {}
+    using Places = std::vector<std::int32_t>;  // of genes
+
+    explicit Reference(std::vector<ReferenceGene> genes);
 
     const std::vector<ReferenceGene>& genes() const { return genes_; }
 
+    const Places& v_genes() const { return v_genes_; }
+    // Those that one chain could have together with this V gene.
+    Places j_genes_for(const ReferenceGene& v) const;
+
+    // Of these genes, all that fit the flank best; none if they differ from it in over this share of the bases.
+    Places closest(std::string_view flank, const Places& among, double most_unlike = 1) const;
+
     // `called` are the places of the genes that have the names in the row's call. A name is trusted unless another gene
     // is far closer, as when two species use one name. Any other gene must be close. Null if there is none.
-    const ReferenceGene* find_v(std::string_view flank, const std::vector<std::int32_t>& called) const;
+    const ReferenceGene* find_v(std::string_view flank, const Places& called) const;
 
     // Only a gene of the V gene's species and locus. `inside` is the junction, backwards.
-    const ReferenceGene* find_j(std::string_view flank, std::string_view inside,
-                                const std::vector<std::int32_t>& called, const ReferenceGene& v) const;
-
-    // Whether one chain could have both.
-    static bool go_together(const ReferenceGene& v, const ReferenceGene& j);
+    const ReferenceGene* find_j(std::string_view flank, std::string_view inside, const Places& called,
+                                const ReferenceGene& v) const;
 
 private:
     std::vector<ReferenceGene> genes_;
+    Places v_genes_, j_genes_;
 };
 
 }  // namespace clonelink

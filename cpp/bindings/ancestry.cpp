@@ -38,10 +38,10 @@ Recombination make_recombination(std::vector<DGene> d_genes, double without_d, c
     return {std::move(d_genes), without_d, lengths_of(insertion1), lengths_of(insertion2), base_after};
 }
 
-MutationModel make_mutation_model(const Array<double>& rates) {
-    const Weights values = sized(rates, 4 * MutationModel::kContexts);
+S5FModel make_mutation_model(const Array<double>& rates) {
+    const Weights values = sized(rates, 4 * S5FModel::kContexts);
     require_positive(values);
-    return MutationModel(values);
+    return S5FModel(values);
 }
 
 std::unique_ptr<GeneKnowledge> make_knowledge(const Reference& reference, const std::vector<Weights>& trims,
@@ -145,10 +145,9 @@ py::dict row_numbers(const Clones& self, const Indices& places) {
     const auto rows = rows_at(self, places);
     py::dict numbers;
     numbers["node"] = column_of(rows, [](auto& row) { return row.node; });
-    numbers["replacement"] = column_of(rows, [](auto& row) { return row.counts.replacement; });
-    numbers["silent"] = column_of(rows, [](auto& row) { return row.counts.silent; });
-    numbers["sites"] = column_of(rows, [](auto& row) { return row.counts.sites; });
-    numbers["indels"] = column_of(rows, [](auto& row) { return row.counts.indels; });
+    numbers["fits"] = column_of(rows, [](auto& row) { return static_cast<std::int32_t>(!row.alignment.empty()); });
+    numbers["silent"] = column_of(rows, [](auto& row) { return row.silent; });
+    numbers["indels"] = column_of(rows, [](auto& row) { return row.indels; });
     return numbers;
 }
 
@@ -186,7 +185,7 @@ std::unique_ptr<Clones> make_clones(const py::object& alignments, const Indices&
                                     const Indices& chains, const Indices& partners, const Array<double>& abundances,
                                     const Indices& isotypes, const Indices& first_chains, const Indices& loci,
                                     const std::vector<std::string>& labels, const GeneKnowledge& genes,
-                                    const MutationModel& mutation_model, const py::function& align) {
+                                    const S5FModel& mutation_model, const py::function& align) {
     const Strings packed = view_strings(alignments);
     const std::size_t count = mutations.profiles.size(), chain_count = loci.size();
     Plan plan{checked_indices(first_chains, labels.size() + 1, chain_count + 1), to_vector(loci), labels};
@@ -213,9 +212,9 @@ std::unique_ptr<Clones> make_clones(const py::object& alignments, const Indices&
                                     Models{genes, mutation_model, as_gap_aligner(align)});
 }
 
-// The tree of plain sequences of ACGTN, without the steps before it: parents, each node's sequence, each sample's node.
+// The tree of plain sequences of ACGTN, without the steps before it: parents, each node's sequence, each taxon's node.
 py::tuple tree_of(const std::string& root_text, const std::vector<std::string>& sequences,
-                  const Array<double>& abundances, const Indices& isotypes, const MutationModel& model) {
+                  const Array<double>& abundances, const Indices& isotypes, const S5FModel& model) {
     const auto encode = [&](const std::string& bases) {
         require(bases.size() == root_text.size(), "the sequences differ in length");
         States states(bases.size());
@@ -226,13 +225,13 @@ py::tuple tree_of(const std::string& root_text, const std::vector<std::string>& 
     const auto switches = sized(isotypes, sequences.size());
     require_positive(counts);
     const States root = encode(root_text);
-    std::vector<Sample> samples;
-    samples.reserve(sequences.size());
+    std::vector<Taxon> taxa;
+    taxa.reserve(sequences.size());
     for (std::size_t at = 0; at < sequences.size(); ++at)
-        samples.push_back({encode(sequences[at]), counts[at], switches[at]});
+        taxa.push_back({encode(sequences[at]), counts[at], switches[at]});
     const auto surprise_at = [&](std::size_t site) { return model.surprise(root, root.size(), site); };
     const Tree tree =
-        result_of(1, [&](auto& workers) { return build_tree(root, samples, surprise_at, Effort::full, workers); });
+        result_of(1, [&](auto& workers) { return build_tree(root, taxa, surprise_at, Effort::full, workers); });
 
     std::vector<std::string> nodes(1);
     for (const State state : tree.root) nodes[0] += "ACGTN"[state];
@@ -240,7 +239,7 @@ py::tuple tree_of(const std::string& root_text, const std::vector<std::string>& 
         nodes.push_back(nodes[tree.parents[node]]);
         for (const Mutation& mutation : tree.mutations[node]) nodes.back()[mutation.site] = "ACGT"[mutation.to];
     }
-    return py::make_tuple(tree.parents, nodes, tree.node_of_sample);
+    return py::make_tuple(tree.parents, nodes, tree.node_of_taxon);
 }
 
 // The naive junction from given evidence, without the steps before it: its bases, and how sure each is.
@@ -263,7 +262,7 @@ void bind_ancestry(py::module_ module) {
         .def(py::init(&make_d_gene), "bases"_a, "chance"_a, "trim5"_a, "trim3"_a, "frames"_a);
     py::class_<Recombination>(module, "Recombination")
         .def(py::init(&make_recombination), "d_genes"_a, "without_d"_a, "insertion1"_a, "insertion2"_a, "base_after"_a);
-    py::class_<MutationModel>(module, "MutationModel").def(py::init(&make_mutation_model), "rates"_a);
+    py::class_<S5FModel>(module, "S5FModel").def(py::init(&make_mutation_model), "rates"_a);
     py::class_<GeneKnowledge>(module, "GeneKnowledge")
         .def(py::init(&make_knowledge), "reference"_a, "trims"_a, "models"_a, py::keep_alive<1, 2>());
     py::class_<Clones>(module, "Clones")

@@ -102,10 +102,11 @@ py::object align_rest(const py::object& digest_column, const Columns& sequence_c
                 if (!read) read = Read::find(column[row], junctions[row]);
             }
             if (!read) return false;
-            for (const Strings& column : germlines) {
-                if (!column[row].empty() && append(align_to_own(*read, column[row], aligner))) return true;
-            }
             const auto &v = called_v.second[v_calls[row]], &j = called_j.second[j_calls[row]];
+            for (const Strings& column : germlines) {
+                if (!column[row].empty() && append(align_to_own(*read, column[row], reference, v, aligner)))
+                    return true;
+            }
             return append(align_to_reference(*read, reference, v, j, aligner));
         };
         workers.for_each(digests.size(), [&](std::size_t row) {

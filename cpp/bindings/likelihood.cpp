@@ -136,12 +136,12 @@ auto for_each_pair(Member member) {
     };
 }
 
-MutationModel make_mutation_model(const Array<float>& waits, const Indices& rows, const Array<double>& fractions) {
+SharingModel make_sharing_model(const Array<float>& waits, const Indices& rows, const Array<double>& fractions) {
     return {table(waits, kChanges), checked_indices(rows, rows.size(), waits.size() / kChanges),
             to_fractions(fractions)};
 }
 
-py::tuple overlaps(const MutationModel& model, const Sequences& sequences, const Indices& firsts,
+py::tuple overlaps(const SharingModel& model, const Sequences& sequences, const Indices& firsts,
                    const Indices& seconds) {
     require(rows_for(sequences, &Traits::gene) <= model.genes(), "a gene has no row");
     std::vector<std::int32_t> differences, sites;
@@ -155,7 +155,7 @@ py::tuple overlaps(const MutationModel& model, const Sequences& sequences, const
     return py::make_tuple(to_array(std::move(differences)), to_array(std::move(sites)), to_array(std::move(ratios)));
 }
 
-ChainModel make_chain(const Sequences& sequences, const MutationModel& mutations, const Indices& rarities,
+ChainModel make_chain(const Sequences& sequences, const SharingModel& mutations, const Indices& rarities,
                       const Array<float>& related, const Array<float>& lookalike, const Array<float>& chance,
                       const Indices& depths, const Array<float>& gains, const Indices& length_rows,
                       const Array<float>& clumps, const Array<float>& loads, const Array<double>& weights,
@@ -221,13 +221,13 @@ py::tuple best_link_of(const PairModel& model, const Indices& items, const Indic
         result_of(threads, [&](auto& workers) { return best_link(model, queries, limits, enough, workers); }));
 }
 
-py::tuple crossings_of(const PairModel& model, const Indices& parts, const Indices& clones,
+py::tuple crossings_of(const PairModel& model, const Indices& families, const Indices& clones,
                        const Array<std::uint64_t>& hashes, const Indices& word_codons, std::uint8_t most_gap_codons,
                        std::uint16_t most_of_a_clone, std::uint16_t most_with_a_word, const Indices& limits,
                        double lowest, int threads) {
     constexpr std::size_t kMostWordCodons = 5;  // which fill 60 bits
     const std::size_t items = junctions_of(model).items;
-    const CrossSearch search{checked_indices(parts, items, word_codons.size()),
+    const CrossSearch search{checked_indices(families, items, word_codons.size()),
                              checked_indices(clones, items, items),
                              sized(hashes, items),
                              checked_indices(word_codons, word_codons.size(), kMostWordCodons + 1),
@@ -253,8 +253,8 @@ void bind_sequences(py::module_& module) {
 }
 
 void bind_models(py::module_& module) {
-    py::class_<MutationModel>(module, "MutationModel")
-        .def(py::init(&make_mutation_model), py::kw_only(), arg("waits"), arg("rows"), arg("fractions"))
+    py::class_<SharingModel>(module, "SharingModel")
+        .def(py::init(&make_sharing_model), py::kw_only(), arg("waits"), arg("rows"), arg("fractions"))
         .def("overlaps", &overlaps, arg("sequences"), arg("firsts"), arg("seconds"));
     py::class_<ChainModel>(module, "ChainModel")
         .def(py::init(&make_chain), py::keep_alive<1, 2>(), py::keep_alive<1, 3>(), arg("sequences"), arg("mutations"),
@@ -269,9 +269,9 @@ void bind_models(py::module_& module) {
         .def("link", &link_items, py::kw_only(), arg("limits"), arg("lowest"), arg("most_links"), arg("distant"),
              arg("sure_if_close"), arg("close"), arg("sure_otherwise"), arg("unclear"), arg("hashes"), arg("threads"))
         .def("best_link", &best_link_of, arg("items"), py::kw_only(), arg("limits"), arg("enough"), arg("threads"))
-        .def("crossings", &crossings_of, py::kw_only(), arg("parts"), arg("clones"), arg("hashes"), arg("word_codons"),
-             arg("most_gap_codons"), arg("most_of_a_clone"), arg("most_with_a_word"), arg("limits"), arg("lowest"),
-             arg("threads"));
+        .def("crossings", &crossings_of, py::kw_only(), arg("families"), arg("clones"), arg("hashes"),
+             arg("word_codons"), arg("most_gap_codons"), arg("most_of_a_clone"), arg("most_with_a_word"), arg("limits"),
+             arg("lowest"), arg("threads"));
 }
 
 }  // namespace

@@ -69,17 +69,19 @@ void bind_mutations(py::module_ module) {
         .def("sites", [](const Mutations& self) { return self.each([](const Profile& row) { return row.sites; }); })
         .def("hashes", [](const Mutations& self) { return self.each([](const Profile& row) { return row.hash(); }); })
         .def(
-            "revert_common",
-            [](Mutations& self, const Indices& groups, const Indices& counted, std::uint32_t fewest, double share,
-               int threads) {
+            "without_common",
+            [](const Mutations& self, const Indices& groups, const Indices& clones, const Indices& counted,
+               std::uint32_t fewest, double share, int threads) {
                 const std::size_t rows = self.profiles.size();
                 const auto group_of = checked_indices(groups, rows, rows);
-                const auto chosen = checked_indices(counted, counted.size(), rows);
-                run_kernel(threads, [&](auto& workers) {
-                    revert_common(self.profiles, group_of, chosen, {fewest, share}, workers);
+                const auto chosen = checked_indices(counted, counted.size(), rows), clone_of = sized(clones, rows);
+                Profiles kept = result_of(threads, [&](auto& workers) {
+                    return without_common(self.profiles, group_of, clone_of, chosen, {fewest, share}, workers);
                 });
+                return Mutations{std::move(kept), py::cast(&self), threads};
             },
-            py::arg("groups"), py::arg("counted"), py::arg("fewest"), py::arg("share"), py::arg("threads"))
+            py::arg("groups"), py::arg("clones"), py::arg("counted"), py::arg("fewest"), py::arg("share"),
+            py::arg("threads"))
         .def(
             "count_changes",
             [](const Mutations& self, const Indices& counted, const Indices& genes, std::uint16_t count, int threads) {

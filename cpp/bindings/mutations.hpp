@@ -8,7 +8,7 @@ namespace clonelink::bindings {
 
 struct Mutations {
     Profiles profiles;
-    py::object digests = py::none();  // the column that borrowed profiles lie in
+    py::object lender = py::none();  // the column, or the other Mutations, in which borrowed profiles lie
     int threads = 1;
 
     template <class Read>

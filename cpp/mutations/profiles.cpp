@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <numeric>
 
 #include "core/codes.hpp"
 #include "core/letters.hpp"
@@ -141,9 +142,15 @@ Profiles::Profiles(std::vector<Profile> owned) {
     for (const Profile& profile : owned_.emplace_back(std::move(owned))) rows_.push_back(&profile);
 }
 
-void Profiles::replace(const std::vector<std::int32_t>& rows, std::vector<Profile> profiles) {
-    const std::vector<Profile>& kept = owned_.emplace_back(std::move(profiles));
-    for (std::size_t at = 0; at < rows.size(); ++at) rows_[rows[at]] = &kept[at];
+Profiles Profiles::with(const std::vector<std::vector<std::int32_t>>& rows,
+                        std::vector<std::vector<Profile>> profiles) const {
+    Profiles changed(rows_);
+    changed.owned_ = std::move(profiles);
+    for (std::size_t group = 0; group < rows.size(); ++group) {
+        for (std::size_t at = 0; at < rows[group].size(); ++at)
+            changed.rows_[rows[group][at]] = &changed.owned_[group][at];
+    }
+    return changed;
 }
 
 Sketch::Sketch(const Profile& profile) : hidden_(profile.mutations) {
@@ -187,9 +194,10 @@ Profile read_profile(std::string_view sequence, std::string_view germline, Span 
     return profile.sites < kFewestSites || out_of_step ? Profile{} : profile;
 }
 
-void revert_common(Profiles& profiles, const std::vector<std::int32_t>& groups,
-                   const std::vector<std::int32_t>& counted, Common common, const Workers& workers) {
-    if (groups.empty()) return;
+Profiles without_common(const Profiles& profiles, const std::vector<std::int32_t>& groups,
+                        const std::vector<std::int32_t>& clones, const std::vector<std::int32_t>& counted,
+                        Common common, const Workers& workers) {
+    if (groups.empty()) return {};
     const Groups members(groups.data(), groups.size(), *std::max_element(groups.begin(), groups.end()) + 1);
     std::vector<bool> counts(profiles.size());
     for (const std::int32_t index : counted) counts[index] = true;
@@ -205,23 +213,33 @@ void revert_common(Profiles& profiles, const std::vector<std::int32_t>& groups,
             ++rows;
             profiles[*at].for_each_change([&](std::size_t change) { ++carriers[change]; });
         }
-        const auto is_common = [&](std::uint32_t count) {
-            return count >= common.fewest && count >= common.share * rows;
-        };
-        if (std::none_of(carriers.begin(), carriers.end(), is_common)) return;
-        std::for_each(members.begin(group), members.end(group), [&](std::int32_t index) {
-            Profile profile = profiles[index];
-            profiles[index].for_each_change([&](std::size_t change) {
-                if (is_common(carriers[change])) profile.revert(change / 4);
+        std::vector<std::size_t> alleles;
+        for (std::size_t change = 0; change < kChanges; ++change) {
+            if (carriers[change] >= common.fewest && carriers[change] >= common.share * rows) alleles.push_back(change);
+        }
+        if (alleles.empty()) return;
+        std::vector<std::int32_t> by_clone(members.begin(group), members.end(group));
+        const auto earlier = [&](std::int32_t a, std::int32_t b) { return clones[a] < clones[b]; };
+        std::sort(by_clone.begin(), by_clone.end(), earlier);
+        for (auto first = by_clone.begin(), last = first; first != by_clone.end(); first = last) {
+            last = std::upper_bound(first, by_clone.end(), *first, earlier);
+            std::vector<std::size_t> inherited;
+            std::copy_if(alleles.begin(), alleles.end(), std::back_inserter(inherited), [&](std::size_t change) {
+                return std::accumulate(first, last, 0, [&](int votes, std::int32_t row) {
+                           return votes + profiles[row].vote(change);
+                       }) > 0;
             });
-            if (profile.mutations == profiles[index].mutations) return;
-            carrier_rows[group].push_back(index);
-            reverted[group].push_back(profile);
-        });
+            for (auto row = first; row != last && !inherited.empty(); ++row) {
+                Profile profile = profiles[*row];
+                for (const std::size_t change : inherited) {
+                    if (profile.vote(change) > 0) profile.revert(change / 4);
+                }
+                carrier_rows[group].push_back(*row);
+                reverted[group].push_back(profile);
+            }
+        }
     });
-    for (std::size_t group = 0; group < members.count(); ++group) {
-        if (!reverted[group].empty()) profiles.replace(carrier_rows[group], std::move(reverted[group]));
-    }
+    return profiles.with(carrier_rows, std::move(reverted));
 }
 
 ChangeCounts count_changes(const Profiles& profiles, const std::vector<std::int32_t>& counted,

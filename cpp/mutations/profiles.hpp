@@ -27,11 +27,17 @@ struct Profile {
     std::int32_t mutations = 0, sites = 0;
 
     std::uint64_t covered(std::size_t word) const { return mutated[word] | low[word]; }
+    bool is_mutated(std::size_t site) const { return (mutated[site / 64] >> site % 64 & 1) != 0; }
     std::uint64_t shared(const Profile& other, std::size_t word) const {
         return mutated[word] & other.mutated[word] & ~((low[word] ^ other.low[word]) | (high[word] ^ other.high[word]));
     }
     std::size_t change(std::size_t word, std::size_t bit) const {
         return 4 * (64 * word + bit) + 2 * (high[word] >> bit & 1) + (low[word] >> bit & 1);
+    }
+    // 1 if it has this change, -1 if it has another base there, and 0 if it does not cover the site.
+    int vote(std::size_t wanted) const {
+        const std::size_t word = wanted / 4 / 64, bit = wanted / 4 % 64;
+        return is_mutated(wanted / 4) && change(word, bit) == wanted ? 1 : -static_cast<int>(covered(word) >> bit & 1);
     }
     template <class Visit>
     void for_each_change(Visit&& visit) const {
@@ -61,7 +67,8 @@ public:
     bool empty() const { return rows_.empty(); }
     const Profile& operator[](std::size_t row) const { return *rows_[row]; }
 
-    void replace(const std::vector<std::int32_t>& rows, std::vector<Profile> profiles);
+    // A list that borrows from this one, except for these rows. Both vectors have one list for each of some groups.
+    Profiles with(const std::vector<std::vector<std::int32_t>>& rows, std::vector<std::vector<Profile>> profiles) const;
 
 private:
     std::vector<const Profile*> rows_;
@@ -98,9 +105,11 @@ struct Common {
     double share;
 };
 
-// In each group, reverts the changes that so many of its `counted` profiles carry. `groups` are numbers from 0.
-void revert_common(Profiles& profiles, const std::vector<std::int32_t>& groups,
-                   const std::vector<std::int32_t>& counted, Common common, const Workers& workers);
+// Without the changes that so many of a group's `counted` profiles carry, in the clones where most rows carry them. The
+// result borrows from `profiles`. `groups` are numbers from 0.
+Profiles without_common(const Profiles& profiles, const std::vector<std::int32_t>& groups,
+                        const std::vector<std::int32_t>& clones, const std::vector<std::int32_t>& counted,
+                        Common common, const Workers& workers);
 
 // For each gene: how often each change occurs, and for each site the summed mutations per site of the rows that cover
 // it, in units of 1 / kExposureUnit.

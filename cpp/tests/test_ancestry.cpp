@@ -46,7 +46,7 @@ void build_damaged_clones() {
     Recombination model{{{letters(20), 1, lengths, lengths, {1, 1, 1}}}, 0.1, lengths, lengths, {}};
     for (auto& chances : model.base_after) chances.fill(0.25);
     const GeneKnowledge genes(reference, {lengths, lengths}, {{{1, 1}, model}, {{kUnknownSet, 1}, model}});
-    const MutationModel mutation(std::vector<double>(4 * MutationModel::kContexts, 0.3));
+    const S5FModel mutation(std::vector<double>(4 * S5FModel::kContexts, 0.3));
 
     std::vector<std::string> packed;
     std::vector<Profile> profiles;
@@ -54,8 +54,9 @@ void build_damaged_clones() {
         const std::string own_junction = damaged(junction);
         const auto read = Read::find(damaged(v).substr(below(100)) + own_junction + damaged(j), own_junction);
         if (!read) continue;
-        auto aligned = below(2) == 0 ? align_to_reference(*read, reference, {0}, {1}, careless_aligner)
-                                     : align_to_own(*read, letters(below(50)) + damaged(v) + j, careless_aligner);
+        auto aligned = below(2) == 0
+                           ? align_to_reference(*read, reference, {0}, {1}, careless_aligner)
+                           : align_to_own(*read, letters(below(50)) + damaged(v) + j, reference, {0}, careless_aligner);
         if (!aligned) continue;
         CHECK(aligned->sequence.size() == aligned->germline.size());
         for (std::size_t gaps = below(4) * below(4); gaps > 0; --gaps) {

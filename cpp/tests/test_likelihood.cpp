@@ -117,7 +117,7 @@ void check_links(std::mt19937& random) {
     const CallSets calls{{0, 1, 2}, {0, 1}};
     const Profiles held(profiles);
     const Sequences sequences(junctions, held, items, calls, calls);
-    const MutationModel mutations(std::vector<float>(kChanges, 1), {0}, fractions);
+    const SharingModel mutations(std::vector<float>(kChanges, 1), {0}, fractions);
     const ChainModel chain{sequences, mutations, std::vector<std::int32_t>(kCount, kRarities - 1), tables};
     const PairModel model{
         chain, {}, std::vector<float>(kCount, 1), std::vector<float>(kCount), std::vector<float>(kMismatches)};

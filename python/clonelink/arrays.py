@@ -41,6 +41,14 @@ class Categories:
     def where(self, test: Callable[[str], bool]) -> Mask:
         return np.array([test(value) for value in self.values])[self.codes]
 
+    def at(self, rows: Rows | slice) -> "Categories":
+        return Categories(self.codes[rows], self.values)
+
+    def ranks(self, key: Callable[[str], Any] = str) -> Codes:
+        """For each row, the place of its value among the sorted values."""
+        order = sorted(range(len(self.values)), key=lambda code: key(self.values[code]))
+        return np.argsort(order).astype(np.int32)[self.codes]
+
     def __getitem__(self, row: int) -> str:
         return self.values[int(self.codes[row])]
 
@@ -85,6 +93,19 @@ def ids_by_appearance(ids: Groups, *within: Codes) -> Groups:
     renumbered = np.zeros(len(ids), np.int32)
     renumbered[given] = group_numbers(*(column[given] for column in (ids, *within))) + 1
     return renumbered
+
+
+def commonest(column: Categories, groups: Groups, size: int) -> Codes:
+    """For each of `size` groups, the value that most of its elements have; of several, the first by name. 0 loses."""
+    found = np.zeros(size, np.int32)
+    found[groups] = column.codes
+    is_mixed = np.bincount(groups, found[groups] != column.codes, size) > 0
+    voters = rows_where(is_mixed[groups] & (column.codes > 0))
+    pairs, firsts = factorize(groups[voters], column.codes[voters])
+    ranked = voters[firsts[np.lexsort((column.ranks()[voters[firsts]], -np.bincount(pairs)))]]
+    winners = ranked[first_of_each(groups[ranked])]
+    found[groups[winners]] = column.codes[winners]
+    return found
 
 
 def natural_key(name: str) -> tuple[str, str]:

@@ -14,6 +14,7 @@ from typing import Any, Literal, Self
 
 from clonelink.errors import OptionError
 
+FilePath = str | os.PathLike[str]
 Kind = Literal["flag", "choice", "whole", "number", "text", "names"]
 
 

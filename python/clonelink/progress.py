@@ -1,9 +1,26 @@
-"""Progress bars, shown only on a terminal and only when the command line asks for messages."""
+"""What a run says while it works: progress bars on a terminal, and with --verbose the cost of each step."""
 
 import logging
+import resource
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+
+logger = logging.getLogger(__name__)
+
+_RSS_BYTES = 1 if sys.platform == "darwin" else 1024  # the unit in which the system counts memory
+
+
+@contextmanager
+def step(name: str) -> Iterator[None]:
+    """Also a decorator. CPU time is that of all threads, and memory the most that the process has held so far."""
+    wall, cpu = time.perf_counter(), time.process_time()
+    yield
+    megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * _RSS_BYTES / 1e6
+    logger.debug(
+        f"[{time.perf_counter() - wall:7.3f} s wall {time.process_time() - cpu:7.3f} s CPU {megabytes:7,.0f} MB] {name}"
+    )
 
 
 @contextmanager

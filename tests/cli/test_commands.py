@@ -1,6 +1,7 @@
 """The clone commands, called as users call them."""
 
 import json
+import re
 
 import pandas as pd
 import pytest
@@ -149,3 +150,13 @@ def test_merge_and_report_notice_missing_rows(cli, tmp_path):
     assert "taken for one" in cli("split", path, "-o", tmp_path / "shards", "--shards", 1, status=2).err
     other = write_tsv(repertoire([JUNCTION] * 2, clone_id=[1, ""]), tmp_path / "other.tsv")
     assert "not the whole result" in cli("report", other, "-o", tmp_path / "r.html", "--threshold", 0.1, status=1).err
+
+
+def test_verbose_gives_each_steps_time_and_memory(cli, tmp_path):
+    cli("simulate", "-o", tmp_path / "in.tsv", "--rows", 500)
+    call = ("clones", tmp_path / "in.tsv", "-o", tmp_path / "out.tsv")
+    steps = re.findall(r"\[ *(\S+) s wall +(\S+) s CPU +(\S+) MB\] (.+)", cli(*call, "--verbose").err)
+    assert {"Read the columns", "Link within classes", "Write the rows"} <= {name for *_, name in steps}
+    *each, whole = (float(wall) for wall, *_ in steps)
+    assert 0 < sum(each) <= whole + 0.01
+    assert "s wall" not in cli(*call).err

@@ -114,9 +114,17 @@ def test_a_run_that_is_stopped_while_it_writes_changes_nothing(job, earlier, num
     assert left == earlier
 
 
+@pytest.mark.parametrize("job", ["lineages", "clones"])
+def test_the_next_run_clears_up_after_one_that_was_killed(job, earlier, cli):
+    signalled(job, signal.SIGKILL, "write_encoded")
+    assert len(files_here()) > len(earlier)
+    cli(*JOBS[job].split())
+    assert files_here().keys() == earlier.keys()
+
+
 @pytest.mark.parametrize("job", ["lineages"])
 def test_once_files_take_their_names_all_of_them_do(job, earlier):
-    assert signalled(job, signal.SIGTERM, "_publish").returncode == 128 + signal.SIGTERM
+    assert signalled(job, signal.SIGTERM, "publish").returncode == 128 + signal.SIGTERM
     left = files_here()
     assert left.keys() == earlier.keys()
     for path, (inode, content) in earlier.items():

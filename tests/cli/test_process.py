@@ -13,6 +13,8 @@ import pytest
 
 from clonelink.airr.writer import write_rows
 from clonelink.cli.main import main
+from clonelink.tables.outputs import Outputs
+from clonelink.workflows.clones import GROUPED_ROWS
 
 COMMAND = [sys.executable, "-m", "clonelink"]
 
@@ -58,7 +60,8 @@ def test_closed_pipe_is_a_failure(job):
 
 
 def test_full_disk_keeps_the_old_output(job, tmp_path):
-    (tmp_path / "out.tsv").write_text("old\tclone_note")
+    with Outputs("clones") as outputs:
+        outputs.write(tmp_path / "out.tsv", GROUPED_ROWS, "old\tclone_note")
     limit = (len(job[1]) - 100,) * 2
     with start(
         job[0], tmp_path / "out.tsv", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, limit)

@@ -1,6 +1,7 @@
 """The tables of groups and of cells."""
 
 import itertools
+import re
 import shutil
 import subprocess
 
@@ -12,6 +13,7 @@ import clonelink
 from clonelink import DataError, OptionError
 from clonelink.describe import overlap
 from clonelink.describe.diversity import hill_numbers
+from pages import Page
 from tables import JUNCTION, read_tsv, repertoire, write_tsv
 
 ALAKAZAM = """
@@ -191,3 +193,40 @@ def test_a_row_that_holds_both_chains():
     result = clonelink.assign_clones(frame, threshold=0.1)
     assert list(clonelink.cell_table(result)["junction_light_aa"]) == ["CQQF"] * 2
     assert list(clonelink.clone_table(result)["junction_light_aa"]) == ["CQQF"]
+
+
+@pytest.mark.parametrize("form", ["rows", "beside", "unaligned"])
+def test_one_input_has_one_mutation_load_and_one_isotype_everywhere(cli, tmp_path, form):
+    cells = clonelink.simulate(3000, seed=3, paired=True, own_alleles=0.5, miscalls=0.03, v_indels=0.003)
+    spellings = {"IgG1": "IGHG1", "IGHGP": "", "IGHG2A,IGHG2B": "IGHG2", "IGHM*01": "IGHM", "": "IGHE"}
+    cells["c_call"] = np.resize(list(spellings), len(cells))
+    cells["isotype"] = np.where(cells.c_call == "", "IgE", "")
+    heavy = cells[cells.locus == "IGH"]
+    if form == "beside":
+        light = cells[cells.locus != "IGH"][
+            ["v_call", "j_call", "junction", "sequence_alignment", "germline_alignment"]
+        ]
+        cells = heavy.join(light.set_axis(heavy.index).add_suffix("_light"))
+    elif form == "unaligned":
+        cells = cells.drop(columns=["sequence_alignment", "germline_alignment"])
+    out, page = tmp_path / "clones.tsv", tmp_path / "page.html"
+    files = ["--tables", tmp_path, "--cell-table", tmp_path / "cells.tsv", "--clone-table", tmp_path / "table.tsv"]
+    cli("clones", write_tsv(cells, tmp_path / "in.tsv"), "-o", out, *files, "--report", page)
+    cli("lineages", out, "-o", tmp_path, "--plots", tmp_path, "--top", 3)
+    rows, by_cell, by_clone, groups = (
+        pd.read_csv(tmp_path / f"{name}.tsv", sep="\t") for name in ("rows", "cells", "table", "groups")
+    )
+    rows = rows[rows.locus == "IGH"]
+    assert rows.mu_freq.tolist() == by_cell.mu_freq.tolist()
+    medians = rows.groupby("clone_id").mu_freq.median()[by_clone.clone_id]
+    assert by_clone.median_mu_freq.tolist() == pytest.approx(medians.tolist(), abs=1e-6)
+    assert groups.unmutated_share[0] == pytest.approx((rows.mu_count == 0).mean(), abs=1e-6)
+    assert groups.unmutated_share[0] > 0.35  # 40% of the cells are naive, and many have alleles of their own
+    assert f"{groups.median_mu_freq[0]:.1%}" in Page(page).text
+
+    expected = heavy.c_call.map(spellings).value_counts().drop("")
+    assert groups.filter(like="isotype_").iloc[0].to_dict() == expected.add_prefix("isotype_").to_dict()
+    legends = {name for plot in tmp_path.glob("clone_*.svg") for name in re.findall(r">(I[Gg]\w+)<", plot.read_text())}
+    assert legends == set(expected.index)
+    lineages = pd.read_csv(tmp_path / "lineages.tsv", sep="\t").query("locus == 'IGH'").set_index("clone_id")
+    assert lineages.v_call[by_clone.clone_id].tolist() == by_clone.v_call.tolist()

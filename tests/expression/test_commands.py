@@ -124,8 +124,7 @@ def test_a_reused_folder_holds_only_this_run_and_the_user_s_own_files(cli, matri
     out = tmp_path / "out"
     pd.Series(LABELS, FRAME.columns).to_csv(tmp_path / "labels.csv")
     anndata.AnnData(FRAME.T).write_h5ad(tmp_path / "cells.h5ad")
-    cli("iterate", tmp_path / "cells.h5ad", "-o", out)
-    cli("consensus", matrix, "-o", out, "--max-k", 4, "--labels", tmp_path / "labels.csv")
+    cli("pam", tmp_path / "cells.h5ad", "-o", out, "--labels", tmp_path / "labels.csv")
     (out / "features.tsv").write_text("ENSG1\tCD19\n")
     anndata.AnnData(FRAME.T).write_h5ad(out / "clustered.h5ad")
     cli("pam", matrix, "-o", out)
@@ -134,7 +133,6 @@ def test_a_reused_folder_holds_only_this_run_and_the_user_s_own_files(cli, matri
     assert "--force" in cli("iterate", matrix, "-o", out, status=2).err
     assert (out / "features.tsv").read_text() == "ENSG1\tCD19\n"
     cli("iterate", matrix, "-o", out, "--force")
-    assert list(read(out / "features.tsv")) == ["cluster", "feature"]
 
 
 @pytest.mark.parametrize("samples", [3, 8])

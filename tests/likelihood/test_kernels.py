@@ -141,7 +141,7 @@ class Twins:
             **{name: getattr(self, name) for name in ("v", "j", "genes", "pools", "loads")},
         }
         self.sequences = kernels.Sequences(**self.sequence_arguments)
-        self.mutations = kernels.MutationModel(waits=self.waits, rows=indices([0, 1]), fractions=FRACTIONS)
+        self.mutations = kernels.SharingModel(waits=self.waits, rows=indices([0, 1]), fractions=FRACTIONS)
         tables = ("sequences", "mutations", "rarities", "related", "lookalike", "chance", "depths", "gains", "weights")
         self.chain_arguments = {name: getattr(self, name) for name in (*tables, "clumps", "stranger_weights")}
         self.chain_arguments |= {"length_rows": indices(range(pools)), "loads": self.load_ratios, "most_by_allele": 50}
@@ -267,7 +267,7 @@ def link_arguments(count):
 
 def crossing_arguments(count):
     return {
-        "parts": indices([0] * count),
+        "families": indices([0] * count),
         "clones": indices(range(count)),
         "hashes": np.arange(count, dtype=np.uint64),
         "word_codons": indices([3]),
@@ -317,7 +317,12 @@ def test_crossings_are_the_pairs_with_an_uncommon_word(seed, most_with_a_word):
             if crosses and close and in_b - in_a in (0, gap) and clones[a] != clones[b] and twins.weigh(a, b) >= 0.01:
                 expected[a, b] = twins.weigh(a, b)
 
-    changed = {"parts": parts, "clones": clones, "word_codons": indices([3, 3]), "most_with_a_word": most_with_a_word}
+    changed = {
+        "families": parts,
+        "clones": clones,
+        "word_codons": indices([3, 3]),
+        "most_with_a_word": most_with_a_word,
+    }
     a, b, found = twins.pairs.crossings(**crossing_arguments(count) | changed | {"limits": limits})
     assert len(expected) == len(found) > 15
     assert dict(zip(zip(a, b, strict=True), found, strict=True)) == pytest.approx(expected)
@@ -356,11 +361,17 @@ def test_only_changes_common_among_clones_are_taken_for_alleles():
     germline, junction = "ACGT" * 30, "TGTGCCTGG"
     allele, private = "C" + germline[1:], germline[:-1] + "A"
     sequences = [allele] * 6 + [private] * 6 + [germline] * 6 + [allele]
-    mutations = mutations_of([(sequence + junction, germline + junction, junction) for sequence in sequences])
+    given = mutations_of([(sequence + junction, germline + junction, junction) for sequence in sequences])
     one_of_each_clone = [*range(7), *range(12, 19)]
-    mutations.revert_common(indices([0] * 18 + [1]), indices(one_of_each_clone), 5, 0.3, 2)
+    mutations = given.without_common(indices([0] * 18 + [1]), indices(range(19)), indices(one_of_each_clone), 5, 0.3, 2)
+    assert given.counts().tolist() == [1] * 12 + [0] * 6 + [1]
     assert mutations.counts().tolist() == [0] * 6 + [1] * 6 + [0] * 6 + [1]
     assert mutations.hashes()[0] == mutations.hashes()[12]
+    # Row 0 is now the only one of its clone that has the change, so there it is a mutation.
+    clones = indices([12, *range(1, 13), 12, *range(14, 19)])
+    assert given.without_common(indices([0] * 19), clones, indices(one_of_each_clone), 5, 0.3, 2).counts()[
+        :2
+    ].tolist() == [1, 0]
 
 
 def test_words_and_distances(simd):
@@ -399,7 +410,7 @@ def test_fuzzed_arguments_raise_and_never_crash():
             _core.mutations.Mutations,
             (_core.annotation.read_aligned(columns[0], [columns[1]], columns[2], False)[0], rows, 2),
         ),
-        (mutations.revert_common, (zeros, rows, 2, 0.3, 2)),
+        (mutations.without_common, (zeros, zeros, rows, 2, 0.3, 2)),
         (mutations.count_changes, (rows, zeros, 1, 2)),
         (kernels.count_words, (packed, zeros + 1, 2)),
         (kernels.sum_word_costs, (packed, indices([1] * 4**7), 2)),
@@ -409,7 +420,7 @@ def test_fuzzed_arguments_raise_and_never_crash():
         (twins.sequences.mismatches, (rows, zeros)),
         with_keywords(lambda **given: kernels.Sequences(**given).same_v(rows, zeros), twins.sequence_arguments),
         with_keywords(
-            lambda **given: kernels.MutationModel(**given).overlaps(twins.sequences, rows, zeros),
+            lambda **given: kernels.SharingModel(**given).overlaps(twins.sequences, rows, zeros),
             {"waits": twins.waits, "rows": indices([0, 1]), "fractions": FRACTIONS},
         ),
         with_keywords(

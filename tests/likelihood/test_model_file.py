@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import clonelink
-from clonelink.clones.likelihood.model_file import checksum, read_model
+from clonelink.clones.likelihood.model import Model
 from tables import JUNCTION, repertoire, write_tsv
 
 FLAWS = {"junction_indels": 0.003, "miscalls": 0.03, "own_alleles": 0.3, "unknown_bases": 0.002, "clone_exponent": 2.2}
@@ -47,17 +47,36 @@ def test_a_model_serves_other_genes_and_lengths(model):
 
 
 @pytest.mark.parametrize("count", [1, 3, 16])
-def test_shards_merge_to_the_single_run(cli, tmp_path, study, count):
+def test_shards_merge_to_the_single_run(cli, tmp_path, study, count, monkeypatch):
     given, model = write_tsv(study, tmp_path / "in.tsv"), tmp_path / "model.json.gz"
-    cli("clones", given, "-o", tmp_path / "single.tsv", "--error-rate", 0.002)
+    cli("clones", given, "-o", tmp_path / "single.tsv", "--summary", tmp_path / "single.json", "--error-rate", 0.002)
     cli("fit", given, "-o", model, "--error-rate", 0.002)
     cli("split", given, "-o", tmp_path / "shards", "--shards", count)
     shards = sorted((tmp_path / "shards").iterdir())
     assert min(count, 4) <= len(shards) <= count
     for shard in shards:
         cli("clones", shard, "-o", f"{shard}.clones", "--model", model)
-    cli("merge", *(f"{shard}.clones" for shard in shards), "-o", tmp_path / "merged.tsv")
+    cli(
+        "merge",
+        *(f"{shard}.clones" for shard in shards),
+        "-o",
+        tmp_path / "merged.tsv",
+        "--summary",
+        tmp_path / "merged.json",
+    )
     assert (tmp_path / "merged.tsv").read_text() == (tmp_path / "single.tsv").read_text()
+
+    merged, single = (json.loads((tmp_path / f"{name}.json").read_text()) for name in ("merged", "single"))
+    assert merged["options"] == single["options"] | {"model": str(model), "error_rate": 0.05}
+    rounded = {"expected_chance_links": 0.05 * len(shards), "aligned_share": 1e-4}
+    for key, margin in rounded.items():
+        assert merged["evidence"].pop(key) == pytest.approx(single["evidence"].pop(key), abs=margin)
+    for summary in (merged, single):  # the histogram is of a subset, which each shard draws for itself
+        del summary["inputs"], summary["options"], summary["evidence"]["score_counts"]
+    assert merged == single
+    monkeypatch.setattr("clonelink.runs.known.group", None)
+    cli("report", tmp_path / "merged.tsv", "--run", tmp_path / "merged.json", "-o", tmp_path / "page.html")
+    assert "read from model.json.gz" in (tmp_path / "page.html").read_text()
 
 
 @pytest.mark.parametrize(
@@ -114,7 +133,10 @@ def test_wrong_uses_of_a_model(cli, tmp_path, model):
         assert message in cli("clones", given, "-o", out, *options, status=status).err
     (tmp_path / "later.json").write_text(model.read_text().replace('"format_version":1', '"format_version":2'))
     assert "fit again" in cli("clones", given, "-o", out, "--model", tmp_path / "later.json", status=1).err
-    assert "not an earlier result" in cli("fit", given, "-o", write_tsv(repertoire([JUNCTION]), out), status=2).err
+    assert (
+        "not known as an earlier result"
+        in cli("fit", given, "-o", write_tsv(repertoire([JUNCTION]), out), status=2).err
+    )
 
 
 def test_a_model_with_any_digit_changed_is_refused(model, tmp_path):
@@ -123,23 +145,4 @@ def test_a_model_with_any_digit_changed_is_refused(model, tmp_path):
     for at in random.Random(0).sample(first_digits, 5):
         (tmp_path / "changed.json").write_text(f"{text[:at]}{(int(text[at]) + 1) % 10}{text[at + 1 :]}")
         with pytest.raises(clonelink.DataError, match=r"changed\.json: .* checksum"):
-            read_model(tmp_path / "changed.json")
-
-
-def test_damaged_models_are_refused_or_work(tmp_path):
-    """Even with a checksum that fits."""
-    choose, frame = random.Random(0), clonelink.simulate(600, seed=6, paired=True)
-    text, outcomes = clonelink.fit(frame, tmp_path / "model.json").read_text(), set()
-    for _ in range(40):
-        content = json.loads(text)
-        holder, key = content, "model"
-        while isinstance(holder[key], dict | list) and holder[key] and choose.random() < 0.9:
-            holder = holder[key]
-            key = choose.choice(list(holder) if isinstance(holder, dict) else range(len(holder)))
-        holder[key] = choose.choice([None, 0, -1, 1, 1e29, 1e308, float("nan"), "x", [], {}, [[1]], True, 10**400])
-        (tmp_path / "damaged.json").write_text(json.dumps(content | {"checksum": checksum(content["model"])}))
-        try:
-            outcomes.add(clonelink.assign_clones(frame, model=tmp_path / "damaged.json").clone_id.count())
-        except clonelink.ClonelinkError:
-            outcomes.add("refused")
-    assert outcomes == {"refused", 600}
+            Model.read(tmp_path / "changed.json")

@@ -87,7 +87,9 @@ def test_the_prior_follows_the_share_of_pairs():
 
 
 def test_relatives_mismatches_are_a_negative_binomial():
-    table = Kinship(rate=1.5, dispersion=0.2).table(np.array([33, 66]), constants.BASES, with_alignments=True)
+    table = Kinship(rate=1.5, dispersion=0.2).table(
+        np.array([33, 66]), constants.ALPHABETS["bases"], with_alignments=True
+    )
     assert table[:, [0, 10, -1]].sum(axis=2) == pytest.approx(1, abs=1e-3)
     mean, shape = 1.5 * 11 * 66 / 330, 1 / (1 / 12 + 0.2)
     expected = 0.98 * stats.nbinom.pmf(range(64), shape, shape / (shape + mean)) + 0.02 * table[1, -1]
@@ -107,7 +109,7 @@ def test_lookalikes_spread_their_share_over_the_reach():
 
 
 def test_scattered_mismatches_speak_for_kinship_and_clumped_ones_against():
-    ratios = clump_table(Shape(constants.BASES, has_d=True, trimmed=False), np.array([51]))[0, 8, :8]
+    ratios = clump_table(Shape("bases", has_d=True, trimmed=False), np.array([51]))[0, 8, :8]
     assert (np.diff(ratios) < 0).all() and ratios[0] > 3 and ratios[-1] < 1 / 3
 
 

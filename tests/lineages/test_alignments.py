@@ -7,13 +7,13 @@ import pandas as pd
 import pytest
 
 import clonelink
-from clonelink.airr.columns import Needs
-from clonelink.airr.reader import read_sources
 from clonelink.airr.source import Source
 from clonelink.annotation import aligner
 from clonelink.germline.reference import HUMAN, MOUSE, load_germlines
-from clonelink.mutations.rows import alignment_digest, load_mutations
+from clonelink.mutations.alignments import PROFILES, alignment_needs
+from clonelink.mutations.rows import differences_of
 from clonelink.repertoire.inputs import Inputs
+from clonelink.repertoire.options import ChainOptions
 from tables import partition, read_tsv, write_tsv
 
 GENES = {gene.name: gene for gene in load_germlines().genes}
@@ -31,9 +31,8 @@ def changed(bases, *sites):
 
 def mutations_of(frame, germlines=()):
     """Each row's mutations and compared sites."""
-    needs = Needs(digests=(alignment_digest("junction", "", germlines),))
-    columns = read_sources(Inputs.of(frame).open(["junction"]), needs, 1)
-    found = load_mutations(columns, np.arange(columns.rows, dtype=np.int32), 1)
+    chains = Inputs.of(frame).read(ChainOptions(), alignment_needs(PROFILES, germlines=germlines))
+    found = differences_of(chains, np.arange(chains.repertoire.rows, dtype=np.int32), 1)
     return list(zip(found.counts().tolist(), found.sites().tolist(), strict=True)) if found else None
 
 

@@ -14,7 +14,6 @@ from Bio import Phylo, SeqIO
 import clonelink
 from clonelink.ancestry import build, plan
 from clonelink.ancestry.options import LineageOptions
-from clonelink.germline.isotypes import _name as isotype_name
 from clonelink.germline.reference import load_germlines
 from clonelink.options import as_flag
 from tables import read_tsv, write_tsv
@@ -76,7 +75,11 @@ def test_the_files_agree_with_each_other(run, bulk):
     assert rows.sequence_id.tolist() == bulk.sequence_id.tolist()
     assert ((rows.node == "") != (rows.lineage_note == "")).all()
     assert (rows.groupby("clone_id").germline_alignment_d_mask.nunique() == 1).all()
-    counted = list(map(differences, rows.sequence_alignment, rows.germline_alignment_d_mask))
+    naive = lineages.set_index("clone_id").naive_junction
+    germlines = (
+        g.replace(j, "N" * len(j)) for g, j in zip(rows.germline_alignment, rows.clone_id.map(naive), strict=True)
+    )
+    counted = list(map(differences, rows.sequence_alignment, germlines))
     assert rows.mu_count.astype(int).tolist() == counted
     assert (rows.mu_count_r.astype(int) + rows.mu_count_s.astype(int)).tolist() == counted
     assert lineages.clone_id.tolist() == [str(name) for name in sorted(set(bulk.clone_id))]
@@ -181,7 +184,8 @@ def test_a_clone_may_span_genes_and_junction_lengths():
     calls = ["IGHV4-61*01", "IGHV4-59*01", "IGHV4-61*01", "IGHV4-61*01"]  # the second gene is two codons shorter
     found = clonelink.lineages(clone([changed(v, 200, at) for at in (10, 20, 30, 40)], junctions, v_call=calls))
     assert found.lineages.naive_junction.tolist() == [JUNCTION]
-    assert found.rows.mu_count.tolist() == [2, 2, 2, 2]
+    assert found.rows.mu_count.tolist() == [2, 3, 2, 2]  # each against its own gene, as in the tables of a study
+    assert list(map(differences, found.rows.sequence_alignment, found.rows.germline_alignment)) == [2, 2, 2, 2]
     assert found.lineages.tree_mutations.tolist() == [1 + 4 + 2]
 
 
@@ -193,7 +197,8 @@ def test_a_germline_that_no_reference_has():
     rows = clone(["", ""], changed(junction, 7), sequence="", v_call="V1", j_call="J1", sequence_alignment=reads)
     found = clonelink.lineages(rows.assign(germline_alignment=v + junction[:15] + "NNNNNN" + junction[21:] + j))
     assert found.lineages.naive_alignment.tolist() == ["." + v + junction + j]  # padded to whole codons
-    assert found.rows.mu_count.tolist() == [2, 3]
+    assert found.rows.mu_count.tolist() == [1, 2]  # outside the junction
+    assert found.nodes.mutations.sum() == 3
 
 
 def test_a_naive_sequence_that_the_file_gives_whole_is_kept():
@@ -334,11 +339,6 @@ def test_the_manual_names_every_option_reason_and_column(cells):
     columns = [*found.rows.columns[len(cells.columns) :], *found.lineages, *found.nodes]
     options = map(as_flag, LineageOptions.declared().keys() - {"subject_per_file"})
     assert [name for name in (*columns, *plan.REASONS[1:], *options) if f"`{name}" not in manual] == []
-
-
-def test_isotype_names():
-    calls = ["IGHG1*01", "IgM", "IGHG1*01,IGHG2*02", "IGHG,IGHA", "IGKC", "Ighg2b", "Homsap IGHA2*01 F"]
-    assert list(map(isotype_name, calls)) == ["IgG1", "IgM", "IgG", "", "", "IgG2b", "IgA2"]
 
 
 def test_the_next_tools_take_the_files(run, bulk, tmp_path):

@@ -57,7 +57,7 @@ class Pipeline:
     def clonal_grouping(self, tables, sheet, with_report=True):
         params = default_params() | self.params
         method, meta = chosen_method(params), {"id": params["name"]}
-        asked = threshold = "auto" if params["threshold"] is None else params["threshold"]
+        threshold = "auto" if params["threshold"] is None else params["threshold"]
         if params["shards"] == 1 or params["keep_ids"]:
             whole = (meta, tables, sheet, threshold, [], params["keep_ids"] or [])
             return self.task("CLONELINK_CLONES_WHOLE", whole, method, with_report)
@@ -73,7 +73,7 @@ class Pipeline:
         ]
         merged = self.task("CLONELINK_MERGE", (meta, [outputs["clones"][0] for outputs in grouped]))
         if with_report:
-            merged |= self.task("CLONELINK_REPORT", (meta, merged["clones"], asked, model), method)
+            merged |= self.task("CLONELINK_REPORT", (meta, merged["clones"], merged["run"]))
         return merged
 
     def lineage_trees(self, clones):

@@ -75,14 +75,15 @@ def test_the_summary_of_another_run_is_refused(group, report):
     # Two rows change places between their clones, which leaves every count as it was.
     pair = rows[(rows["clone_id"] != "") & rows.duplicated("clone_id")].drop_duplicates("clone_id").index[:2]
     rows.loc[pair, "clone_id"] = list(rows.loc[pair[::-1], "clone_id"])
-    assert "in another way" in report(write_tsv(rows, table), "--run", own, status=1)
-    assert "in another way" in report(table, "--run", edit(own, partition="left out"), status=1)
+    assert "hold other junctions" in report(write_tsv(rows, table), "--run", own, status=1)
+    assert "whose counts of rows and clones" in report(table, "--run", edit(own, partition="left out")).text
 
 
 def test_rows_may_be_sorted_or_lack_the_failed_ones(group, report, folder):
     table, summary = group("--method", "hierarchical", "--failed", folder / "failed.tsv")
     page = report(write_tsv(read_tsv(table).sort_values("junction"), table), "--run", summary)
     assert f"cut at {json.loads(summary.read_text())['threshold']:g}" in page.paragraphs["methods"]
+    assert "fingerprint of exactly these clones" in page.text
     assert page.said["rows left out"] == {"12"}
 
 
@@ -157,7 +158,13 @@ def test_a_frame_s_own_record_counts_only_for_the_whole_frame(folder):
 
 @pytest.mark.parametrize(
     ("key", "value"),
-    [("clones", 7), ("aligned_share", 2), ("error_rate", float("nan")), ("links", -1), ("across_classes", {"a": "b"})],
+    [
+        ("clones", 7),
+        ("aligned_share", "all"),
+        ("error_rate", float("nan")),
+        ("links", 0.5),
+        ("across_classes", {"a": "b"}),
+    ],
 )
 def test_a_damaged_summary_is_refused_though_its_fingerprint_fits(group, report, key, value):
     table, path = group()

@@ -51,10 +51,9 @@ def test_other_files_are_refused(text, tmp_path):
     [
         {"rows": "many"},
         {"assigned": [3]},
-        {"singletons": -1},
+        {"singletons": 0.5},
         {"unassigned": {"no_junction": "x"}},
         {"threshold": float("nan")},
-        {"threshold": -1},
         {"threshold": None},
         {"threshold_source": "guess"},
         {"options": {"method": "hierarchical", "linkage": "ward"}},

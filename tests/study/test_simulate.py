@@ -12,9 +12,8 @@ import pytest
 
 import clonelink
 from clonelink import DataError, OptionError
-from clonelink.clones.costs import load_costs
-from clonelink.simulation.recombination import germline_genes
-from clonelink.simulation.simulator import s5f_rates
+from clonelink.germline.reference import human_genes
+from clonelink.germline.s5f import s5f_rates
 
 AIRR_REQUIRED = {
     *("sequence_id", "sequence", "rev_comp", "productive", "v_call", "d_call", "j_call", "sequence_alignment"),
@@ -39,7 +38,7 @@ def test_rows_are_consistent_airr(frame):
     for row in frame.head(500).itertuples():
         assert row.sequence == row.sequence_alignment.replace(".", "")
         assert row.sequence_alignment[309 : 309 + row.junction_length] == row.junction
-        assert row.germline_alignment[:309] == germline_genes()[row.v_call][:309]
+        assert row.germline_alignment[:309] == human_genes()[row.v_call].sequence[:309]
         assert re.fullmatch(f"[ACGT.]{{309}}N{{{row.junction_length}}}[ACGT]+", row.germline_alignment)
         assert re.fullmatch("C[^*X]*W", row.junction_aa)
         assert len(row.junction_aa) * 3 == row.junction_length
@@ -51,7 +50,7 @@ def test_cigars_place_the_genes_in_an_unmutated_sequence():
         for kind in (kind for kind in "vdj" if row[f"{kind}_call"]):
             parts = re.fullmatch(r"(?:(\d+)S)?(?:(\d+)N)?(\d+)M(?:(\d+)S)?", row[f"{kind}_cigar"]).groups(0)
             start, trimmed, length, rest = map(int, parts)
-            gene = germline_genes()[row[f"{kind}_call"]].replace(".", "")
+            gene = human_genes()[row[f"{kind}_call"]].sequence.replace(".", "")
             assert row["sequence"][start : start + length] == gene[trimmed : trimmed + length]
             assert start + length + rest == len(row["sequence"])
 
@@ -128,7 +127,7 @@ def test_members_share_mutations_and_have_their_own():
 def test_mutations_follow_the_model(tmp_path):
     """The second mutation on a line, against a direct sum of the rates over the sequence after the first."""
     (tmp_path / "trees.nwk").write_text("(b:1)a:1;")
-    rates = s5f_rates(load_costs("hh_s5f"))
+    rates = s5f_rates()
     rows = clonelink.simulate(rows=30_000, trees=tmp_path / "trees.nwk")
     codes = str.maketrans("ACGTN", "\0\1\2\3\4")
     seen, expected = np.zeros(rates.shape), np.zeros(rates.shape)
@@ -151,7 +150,7 @@ def test_mutations_follow_the_model(tmp_path):
 
 
 def test_rates_have_the_known_hot_and_cold_spots():
-    mutability = s5f_rates(load_costs("hh_s5f")).sum(axis=1).reshape((5,) * 5)
+    mutability = s5f_rates().sum(axis=1).reshape((5,) * 5)
     a, c, g, t = range(4)
     assert mutability[a, g, c, t, a] > 10 * mutability[g, c, c, c, c] > 0
 

@@ -15,12 +15,12 @@ constexpr std::size_t kEntriesPerBin = 2048;  // so that a bin is sorted within 
 constexpr std::size_t kMostBins = 1 << 13;
 constexpr std::size_t kMembersPerSlice = 1 << 13;  // so that a slice is sorted within the cache too
 constexpr std::size_t kAhead = 6;                  // pairs whose junctions are on their way from memory
-constexpr std::size_t kOwnThreadsFrom = 1 << 15;   // items in a part
+constexpr std::size_t kOwnThreadsFrom = 1 << 15;   // items in a family
 
 // One word of one item. The hash is long enough that two words seldom share one, which would only add a comparison.
 struct Entry {
     std::uint32_t word : kWordBits, codon : 6;
-    std::int32_t member;  // the item's place in its part
+    std::int32_t member;  // the item's place in its family
 };
 
 // What decides whether two items are compared, side by side in memory.
@@ -49,22 +49,22 @@ struct Runs {
     std::vector<std::size_t> ends;
 };
 
-// Two members, by their places in the part.
+// Two members, by their places in the family.
 struct Pair {
     std::int32_t first, second;
 };
 
 // The members of a bin lie all over the memory. So each step of the search runs over the whole bin before the next,
 // and can ask for what it will need a few places ahead.
-class PartSearch {
+class FamilySearch {
 public:
-    PartSearch(const PairModel& model, const CrossSearch& search, const std::int32_t* items, std::size_t count)
+    FamilySearch(const PairModel& model, const CrossSearch& search, const std::int32_t* items, std::size_t count)
         : model_(model),
           sequences_(model.heavy.sequences),
           search_(search),
           codon_(sequences_.has_residues() ? 1 : 3),
           most_gap_(codon_ * static_cast<std::int32_t>(search.most_gap_codons)),
-          word_codons_(search.word_codons[search.parts[items[0]]]) {
+          word_codons_(search.word_codons[search.families[items[0]]]) {
         members_.reserve(count);
         std::for_each_n(items, count, [&](std::int32_t item) {
             const Traits& traits = sequences_.traits(item);
@@ -79,7 +79,7 @@ public:
         for (const Member& member : members_) entries += words_in(member);
         while (bins * kEntriesPerBin < entries && bins < kMostBins) bins *= 2;
 
-        // The index of a very large part is made for some of its bins at a time, to save memory.
+        // The index of a very large family is made for some of its bins at a time, to save memory.
         const std::size_t rounds = std::min(bins, entries / search_.most_indexed + 1);
         std::vector<Slice> slices((members_.size() + kMembersPerSlice - 1) / kMembersPerSlice);
         std::vector<std::vector<Link>> found(bins);
@@ -296,17 +296,17 @@ private:
 }  // namespace
 
 std::vector<Link> find_crossings(const PairModel& model, const CrossSearch& search, const Workers& workers) {
-    const Groups parts(search.parts.data(), search.parts.size(), search.word_codons.size());
-    std::vector<std::vector<Link>> found(parts.count());
-    const auto search_part = [&](std::size_t part) {
-        found[part] = PartSearch(model, search, parts.begin(part), parts.size(part)).run(workers);
+    const Groups families(search.families.data(), search.families.size(), search.word_codons.size());
+    std::vector<std::vector<Link>> found(families.count());
+    const auto search_family = [&](std::size_t family) {
+        found[family] = FamilySearch(model, search, families.begin(family), families.size(family)).run(workers);
     };
-    // Small parts run side by side. A large one has all the threads, so that only its index is in memory.
-    workers.for_each(parts.count(), [&](std::size_t part) {
-        if (parts.size(part) > 1 && parts.size(part) < kOwnThreadsFrom) search_part(part);
+    // Small families run side by side. A large one has all the threads, so that only its index is in memory.
+    workers.for_each(families.count(), [&](std::size_t family) {
+        if (families.size(family) > 1 && families.size(family) < kOwnThreadsFrom) search_family(family);
     });
-    for (std::size_t part = 0; part < parts.count(); ++part) {
-        if (parts.size(part) >= kOwnThreadsFrom) search_part(part);
+    for (std::size_t family = 0; family < families.count(); ++family) {
+        if (families.size(family) >= kOwnThreadsFrom) search_family(family);
     }
     std::vector<Link> links;
     for (const auto& piece : found) links.insert(links.end(), piece.begin(), piece.end());

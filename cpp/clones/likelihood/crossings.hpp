@@ -13,10 +13,10 @@
 namespace clonelink::likelihood {
 
 struct CrossSearch {
-    std::vector<std::int32_t> parts;        // for each item; only those of one part are compared
+    std::vector<std::int32_t> families;     // for each item; only those of one family are compared
     std::vector<std::int32_t> clones;       // for each item; those of one clone are not
     std::vector<std::uint64_t> order;       // for each item; the lowest stand for their clone
-    std::vector<std::int32_t> word_codons;  // for each part
+    std::vector<std::int32_t> word_codons;  // for each family
     std::size_t most_gap_codons = 0;
     std::size_t most_of_a_clone = 0;     // items with one word
     std::size_t most_with_a_word = 0;    // items, so counted; a commoner word says nothing

@@ -34,7 +34,7 @@ struct Tables {
 // The likelihood ratio of one chain, related over unrelated.
 struct ChainModel {
     const Sequences& sequences;
-    const MutationModel& mutations;
+    const SharingModel& mutations;
     std::vector<std::int32_t> rarities;  // for each item
     Tables tables;
 

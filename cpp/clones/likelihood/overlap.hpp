@@ -21,10 +21,10 @@ struct Overlap {
     int differences() const { return fewer + more - 2 * shared; }
 };
 
-class MutationModel {
+class SharingModel {
 public:
     // `waits` has rows of kChanges: one over each change's rate, in mutations per site. `rows` has each gene's.
-    MutationModel(std::vector<float> waits, std::vector<std::int32_t> rows, const Fractions& fractions)
+    SharingModel(std::vector<float> waits, std::vector<std::int32_t> rows, const Fractions& fractions)
         : waits_(std::move(waits)), rows_(std::move(rows)), fractions_(fractions), unshared_(kSites + 1) {
         unshared_.front().fill(1);
         for (std::size_t count = 1; count <= kSites; ++count) {

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "core/one_gap.hpp"
+
 namespace clonelink::likelihood {
 namespace {
 
@@ -22,15 +24,7 @@ std::int32_t count_mismatches(const std::uint8_t* shorter, std::size_t length, c
     }
     if (gap == 0 || anyhow > limit) return anyhow;
 
-    // Start with the gap before the first letter, and move it past one letter at a time.
-    std::int32_t at_start = 0, change = 0, best_change = 0;
-    for (std::size_t at = 0; at < length; ++at) {
-        const std::int32_t after_gap = differ<Residues>(shorter[at], longer[at + gap]);
-        at_start += after_gap;
-        change += differ<Residues>(shorter[at], longer[at]) - after_gap;
-        best_change = std::min(best_change, change);
-    }
-    return at_start + best_change;
+    return best_gap(shorter, length, longer, gap, 0, differ<Residues>).mismatches;
 }
 
 template <bool Residues>

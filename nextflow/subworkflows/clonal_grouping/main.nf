@@ -49,7 +49,7 @@ workflow CLONAL_GROUPING {
         CLONELINK_CLONES_SHARD(ch_pieces, method, false)
         CLONELINK_MERGE(byDataset(CLONELINK_CLONES_SHARD.out.clones))
         ch_clones = CLONELINK_MERGE.out.clones
-        CLONELINK_REPORT(ch_clones.combine(ch_learnt, by: 0).map { meta, merged, _cut, model -> [meta, merged, threshold, model] }, method)
+        CLONELINK_REPORT(ch_clones.join(CLONELINK_MERGE.out.run).map { meta, merged, run -> [meta, merged, run] })
         ch_summary = CLONELINK_REPORT.out.summary
         ch_clone_table = CLONELINK_REPORT.out.clone_table
         ch_report = CLONELINK_REPORT.out.report

@@ -26,7 +26,7 @@ class Recombination:
         base_after: Sequence[_Weights],
     ) -> None: ...
 
-class MutationModel:
+class S5FModel:
     def __init__(self, rates: Floats) -> None: ...
 
 class GeneKnowledge:
@@ -48,7 +48,7 @@ class Clones:
         loci: Codes,
         labels: Sequence[str],
         genes: GeneKnowledge,
-        mutation_model: MutationModel,
+        mutation_model: S5FModel,
         align: Callable[[str, str], tuple[str, str]],
     ) -> None: ...
     def build(self, begin: int, end: int, threads: int) -> tuple[_Columns, _Columns, _Columns]: ...
@@ -57,7 +57,7 @@ class Clones:
     def row_starts(self, places: Places, sequences: pa.Array) -> Counts: ...
 
 def tree_of(
-    root: str, sequences: Sequence[str], abundances: Floats, isotypes: Codes, model: MutationModel
+    root: str, sequences: Sequence[str], abundances: Floats, isotypes: Codes, model: S5FModel
 ) -> tuple[list[int], list[str], list[int]]: ...
 def junction_of(
     evidence: Sequence[_Weights], v: str, j: str, trim: _Weights, model: Recombination

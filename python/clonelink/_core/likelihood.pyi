@@ -42,7 +42,7 @@ class Sequences:
     def same_v(self, firsts: Places, seconds: Places) -> NDArray[np.uint8]: ...
     def same_j(self, firsts: Places, seconds: Places) -> NDArray[np.uint8]: ...
 
-class MutationModel:
+class SharingModel:
     def __init__(self, *, waits: _Table, rows: Places, fractions: Floats) -> None: ...
     def overlaps(self, sequences: Sequences, firsts: Places, seconds: Places) -> tuple[Counts, Counts, Floats]: ...
 
@@ -50,7 +50,7 @@ class ChainModel:
     def __init__(
         self,
         sequences: Sequences,
-        mutations: MutationModel,
+        mutations: SharingModel,
         *,
         rarities: Counts,
         related: _Table,
@@ -87,7 +87,7 @@ class PairModel:
     def crossings(
         self,
         *,
-        parts: Groups,
+        families: Groups,
         clones: Groups,
         hashes: Hashes,
         word_codons: Counts,

@@ -81,7 +81,7 @@ class Columns:
     def with_filled(self, name: str, column: Categories, changed: Mask) -> Self:
         """With this label column, which the output gets too for each source that has a `changed` row."""
         sources = [
-            source.with_filled({name: Categories(column.codes[span], column.values)}) if changed[span].any() else source
+            replace(source, filled={**source.filled, name: column.at(span)}) if changed[span].any() else source
             for source, span in self.spans()
         ]
         return replace(self, sources=sources, labels=self.labels | {name: column})

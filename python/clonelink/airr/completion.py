@@ -14,7 +14,7 @@ from clonelink.airr.formats import AIRR_COLUMNS
 from clonelink.airr.source import Source
 from clonelink.airr.standard import REQUIRED, RESPELL, TYPES
 from clonelink.tables import compute as pc
-from clonelink.tables.arrow import as_text
+from clonelink.tables.arrow import as_text, spelled_out
 from clonelink.tables.table import Part
 
 _FROM_JUNCTION = {"junction_aa": _core.rows.translate, "junction_length": _core.rows.count_bases}
@@ -62,7 +62,7 @@ def read_gained(source: Source, part: Part, names: Sequence[str], positions: Seq
         if not is_valid(name, column):
             return each_distinct(column, RESPELL[TYPES[name]])
         if prefixes := source.prefixes.get(name):
-            before = _core.rows.take(prefixes.values, prefixes.codes[span]).cast(pa.string())
+            before = spelled_out(prefixes.at(span)).cast(pa.string())
             return pc.binary_join_element_wise(before, column.cast(pa.string()), as_text(""))
         return column
 

@@ -10,7 +10,7 @@ import pyarrow as pa
 from clonelink import _core
 from clonelink.arrays import MISSING
 from clonelink.tables import compute as pc
-from clonelink.tables.arrow import as_codes, as_integers, as_text
+from clonelink.tables.arrow import as_codes, as_integers, as_text, as_texts
 
 Conversion = Callable[[pa.Array], pa.Array]
 
@@ -30,7 +30,7 @@ def each_distinct(values: pa.Array, rewrite: Callable[[str], str]) -> pa.Array:
 
 
 def without_missing(values: pa.Array) -> pa.Array:
-    missing = _core.rows.take(list(MISSING), np.arange(len(MISSING), dtype=np.int32)).cast(pa.string())
+    missing = as_texts(MISSING).cast(pa.string())
     filled = pc.fill_null(values, as_text(""))
     return pc.if_else(pc.is_in(filled, missing), as_text(""), filled)
 
@@ -140,7 +140,7 @@ def paired_part(values: pa.Array, v_calls: pa.Array, *, heavy: bool, then: Conve
     if heavy and not pc.any(pc.match_substring(v_calls, ";")).as_py():
         return then(values)
     picked = list(map(pick, values.to_pylist(), v_calls.to_pylist()))
-    return then(_core.rows.take(picked, np.arange(len(picked), dtype=np.int32)).cast(pa.string()))
+    return then(as_texts(picked).cast(pa.string()))
 
 
 def dotted_gene(genes: pa.Array, *, segment: str) -> pa.Array:

@@ -57,7 +57,7 @@ AIRR_COLUMNS = (
 # What `split` adds to each row of a shard.
 SHARD_ROW, SHARD_TOTAL = "clonelink_row", "clonelink_rows"
 SHARD_CUT = "clonelink_cut"  # only in shards that keep a V family's junction lengths together
-SHARD_SETTINGS = "clonelink_settings"  # and what `clones` adds
+SHARD_SETTINGS, SHARD_RECORD = "clonelink_settings", "clonelink_record"  # and what `clones` adds
 
 _PEOPLE = ("subject", "donor", "patient", "individual", "participant", "volunteer", "mouse", "animal")
 SUBJECT_NAMES = (

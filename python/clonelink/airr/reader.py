@@ -1,6 +1,7 @@
 """The first pass over the inputs: only the columns that the grouping needs."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from clonelink.airr.sample_sheet import Input
 from clonelink.airr.source import Source
 from clonelink.arrays import MISSING, Categories, Codes
 from clonelink.errors import DataError, OptionError
-from clonelink.progress import progress
+from clonelink.progress import progress, step
 from clonelink.resources import memory_bytes
 from clonelink.tables.delimited import DelimitedTable
 from clonelink.tables.open_table import open_table
@@ -35,13 +36,15 @@ def open_sources(inputs: Sequence[Input], required: Sequence[str], renames: Mapp
         seen.add(listed.path.resolve())
         from_file = [name for name in required if name not in listed.constants]
         try:
-            sources.append(Source(open_table(listed.path, recognising(from_file, renames)), renames))
+            sources.append(
+                Source.of(open_table(listed.path, recognising(from_file, renames)), renames, listed.constants)
+            )
         except HeaderError as error:
             raise with_advice(error, str(listed.path)) from None
-        sources[-1].constants |= listed.constants
     return sources
 
 
+@step("Read the columns")
 def read_sources(sources: Sequence[Source], needs: Needs, threads: int) -> Columns:
     """The needed columns of all sources, one after another. A column that none has is left out."""
 
@@ -79,12 +82,13 @@ def read_sources(sources: Sequence[Source], needs: Needs, threads: int) -> Colum
         kept = {name: columns[name] for name in (*vocabularies, *texts)}
         return part.rows, kept, [_core.rows.fingerprints(columns[name]) for name in ids], invalid
 
+    passed = []
     with progress("Reading") as advance:
         room = min(_MOST_REMEMBERED, memory_bytes() // 8) if needs.writes_rows else 0
         for source in sources:
             if isinstance(source.table, DelimitedTable):
                 source.table.remember_parts(room)
-            source.rows, source.invalid = 0, set()
+            count, faulty = 0, set()
             for rows, columns, of_ids, invalid in map_parts(source.table, partial(read_part, source), threads):
                 for name, vocabulary in vocabularies.items():
                     codes[name].append(vocabulary.encode(columns[name]))
@@ -92,28 +96,30 @@ def read_sources(sources: Sequence[Source], needs: Needs, threads: int) -> Colum
                     chunks[name].append(columns[name].cast(pa.string()) if name in source.constants else columns[name])
                 for name, found in zip(ids, of_ids, strict=True):
                     fingerprints[name].append(found)
-                source.invalid.update(invalid)
-                source.rows += rows
+                faulty.update(invalid)
+                count += rows
                 advance(rows)
+            passed.append(replace(source, rows=count, invalid=frozenset(faulty)))
             room -= source.table.remembered_bytes if isinstance(source.table, DelimitedTable) else 0
     name = sources[0].name if len(sources) == 1 else f"{sources[0].name} and the other inputs"
-    total = sum(source.rows for source in sources)
+    total = sum(source.rows for source in passed)
     if not 0 < total <= MAX_ROWS:
         raise DataError(f"{name}: over {MAX_ROWS:,} rows" if total else f"{name}: there are no rows")
     pa.default_memory_pool().release_unused()  # the parser's buffers, which nothing else can reuse
     joined = {name: np.concatenate(codes.pop(name)) for name in vocabularies}
     read = Columns(
         name=name,
-        sources=sources,
-        files=_files_of(sources),
+        sources=passed,
+        files=_files_of(passed),
         labels={name: Categories(joined[name], vocabularies[name].values().to_pylist()) for name in labels},
         keys={name: joined[name] for name in keys},
         texts={name: pa.chunked_array(chunks[name]) for name in texts},
         fingerprints={name: np.concatenate(fingerprints.pop(name)) for name in ids},
     )
-    for source, span in read.spans():
-        source.junctions = read.texts["junction"][span] if "junction" in read.texts else None
-    return read
+    junctions = read.texts.get("junction")
+    return replace(
+        read, sources=[replace(source, junctions=junctions and junctions[span]) for source, span in read.spans()]
+    )
 
 
 def _files_of(sources: Sequence[Source]) -> Categories:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 
 from clonelink.airr.formats import (
     AIRR_KIN,
@@ -32,6 +33,7 @@ class Header:
     def __init__(self, names: Sequence[str], renames: Mapping[str, str]) -> None:
         self._by_plain_name = {plain_name(name): name for name in names}
         self._renames = renames
+        self.recipe = cache(self._find_recipe)
         candidates = [format for format in formats_to_try(list(names)) if self.has_columns(format.marks)]
         # The user's choices play no part in this, so that naming one column keeps the rest of the format.
         self.format = max(candidates, key=self._fit)
@@ -39,7 +41,7 @@ class Header:
     def has_columns(self, columns: Sequence[str]) -> bool:
         return all(plain_name(column) in self._by_plain_name for column in columns)
 
-    def recipe(self, name: str) -> Recipe | None:
+    def _find_recipe(self, name: str) -> Recipe | None:
         """How the column with this AIRR name is made, if it can be."""
         own = self._own_recipes(self.format, name)
         if name in self._renames:

@@ -1,11 +1,10 @@
 """One input table, seen through AIRR column names."""
 
-import copy
 import csv
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import cache
+from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
@@ -13,45 +12,50 @@ import pyarrow as pa
 
 from clonelink import _core
 from clonelink.airr.conversions import locus_of
-from clonelink.airr.formats import AIRR, SHARD_ROW, Converted
+from clonelink.airr.formats import AIRR, SHARD_ROW, Converted, Format
 from clonelink.airr.recognition import Header, refuse_wrong_table
 from clonelink.arrays import Categories
 from clonelink.tables.delimited import DelimitedTable
 from clonelink.tables.table import Part, Table, find_column
 
 
+@dataclass(frozen=True, eq=False)
 class Source:
-    def __init__(self, table: Table, renames: Mapping[str, str]) -> None:
+    table: Table
+    renames: Mapping[str, str]
+    header: Header
+    constants: Mapping[str, str]  # values for a whole file, which replace a column of the same name
+    # What the first pass finds; see `completion.py` for what the output makes of it.
+    rows: int = 0
+    invalid: frozenset[str] = frozenset()  # columns with values that AIRR does not allow
+    junctions: pa.ChunkedArray | None = None  # spares parsing them again
+    # Values for each row, worked out after that pass.
+    filled: Mapping[str, Categories] = field(default_factory=dict)  # these replace constants and columns
+    prefixes: Mapping[str, Categories] = field(default_factory=dict)  # these make each id unique
+
+    @classmethod
+    def of(cls, table: Table, renames: Mapping[str, str], constants: Mapping[str, str] | None = None) -> Self:
         refuse_wrong_table(table.name, table.header)
-        self.table = table
-        self.name = table.name
-        self.renames = renames
-        self.rows = 0  # known once it has been read
-        self._header = Header(table.header, renames)
-        self._recipe = cache(self._header.recipe)
-        self.format = self._header.format
-        if self.format.has_short_rows and isinstance(table, DelimitedTable):
-            table.pads_short_rows = True
-        # Values for a whole file. They replace a column of the same name.
-        self.constants = {name: value for name, value in _oas_metadata(table.preamble) if not self._recipe(name)}
-        # Values for each row, worked out after the first pass. They replace constants and columns in the output.
-        self.filled: dict[str, Categories] = {}
-        # What the first pass leaves for the output; see `completion.py`.
-        self.invalid: set[str] = set()  # columns with values that AIRR does not allow
-        self.prefixes: dict[str, Categories] = {}  # what makes each id unique
-        self.junctions: pa.ChunkedArray | None = None  # spares parsing them again
+        header = Header(table.header, renames)
+        if header.format.has_short_rows and isinstance(table, DelimitedTable):
+            table = table.with_short_rows()
+        own = {name: value for name, value in _oas_metadata(table.preamble) if not header.recipe(name)}
+        return cls(table, renames, header, {**own, **(constants or {})})
+
+    @property
+    def name(self) -> str:
+        return self.table.name
+
+    @property
+    def format(self) -> Format:
+        return self.header.format
 
     @property
     def is_shard(self) -> bool:
         return SHARD_ROW in self.table.header
 
-    def with_filled(self, filled: Mapping[str, Categories]) -> Self:
-        source = copy.copy(self)
-        source.filled = self.filled | dict(filled)
-        return source
-
     def has(self, name: str) -> bool:
-        if name in self.filled or name in self.constants or self._recipe(name) is not None:
+        if name in self.filled or name in self.constants or self.header.recipe(name) is not None:
             return True
         return (name == "cell_id" and self.format.row_is_cell) or (name == "locus" and self.format is not AIRR)
 
@@ -62,7 +66,7 @@ class Source:
 
     def read(self, part: Part, names: Sequence[str], positions: Sequence[int] = ()) -> list[pa.Array]:
         """The columns with these AIRR names, followed by those at these positions, from one parse."""
-        locus_from_genes = "locus" in names and not (self._recipe("locus") or "locus" in self.constants)
+        locus_from_genes = "locus" in names and not (self.header.recipe("locus") or "locus" in self.constants)
         needed = {*names, "v_call", "j_call"} - {"locus"} if locus_from_genes else set(names)
         places = {name: self._positions(name) for name in needed - {*self.constants, *self.filled}}
         wanted = sorted({*positions, *(position for found in places.values() for position in found)})
@@ -79,7 +83,7 @@ class Source:
             return _core.rows.take(filled.values, filled.codes[part.first_row : part.first_row + part.rows])
         if name in self.constants:
             return _core.rows.take([self.constants[name]], np.zeros(part.rows, np.int32))
-        if isinstance(recipe := self._recipe(name), Converted):
+        if isinstance(recipe := self.header.recipe(name), Converted):
             return recipe.function(*columns)
         if columns:
             return columns[0]
@@ -88,10 +92,10 @@ class Source:
         return pa.nulls(part.rows, pa.string())
 
     def _positions(self, name: str) -> list[int]:
-        recipe = self._recipe(name)
+        recipe = self.header.recipe(name)
         if recipe is None and name == "sequence_id" and self.is_shard:  # a row's number is that of the whole table
             recipe = SHARD_ROW
-        columns = () if recipe is None else self._header.columns_of(recipe)
+        columns = () if recipe is None else self.header.columns_of(recipe)
         found = (find_column(self.table.header, column, self.name) for column in columns)
         return [position for position in found if position is not None]
 

@@ -12,9 +12,10 @@ from clonelink import _core
 from clonelink.airr.columns import ReadMore
 from clonelink.airr.completion import gained_columns, read_gained
 from clonelink.airr.source import Source
-from clonelink.arrays import Categories, Codes
+from clonelink.arrays import Categories, Codes, Rows
 from clonelink.errors import DataError
-from clonelink.progress import progress
+from clonelink.progress import progress, step
+from clonelink.tables.arrow import as_integers, spelled_out
 from clonelink.tables.outputs import OutputFile
 from clonelink.tables.results import write_header
 from clonelink.tables.table import Part, map_parts
@@ -22,7 +23,7 @@ from clonelink.tables.table import Part, map_parts
 # A column that is too large to hold: made for a span of rows, from their other columns if need be.
 MadeColumn = Callable[[ReadMore, slice], pa.Array]
 # Whole numbers, where 0 is written as empty, or text.
-NewColumns = Mapping[str, Codes | Categories | MadeColumn]
+NewColumns = Mapping[str, Codes | Categories | pa.Array | MadeColumn]
 # How a source gives each column of the output: by its position, by its AIRR name, or not at all.
 Origins = list[int | str | None]
 
@@ -60,6 +61,7 @@ def union_layout(sources: Sequence[Source], new_names: Sequence[str]) -> OutputC
     return OutputColumns([name for name, _ in columns], [[offer.get(column) for column in columns] for offer in offers])
 
 
+@step("Write the rows")
 def write_rows(
     sources: Sequence[Source],
     new: NewColumns,
@@ -67,9 +69,13 @@ def write_rows(
     threads: int,
     *,
     routes: Codes | None = None,
+    picked: Rows | None = None,
     layout: OutputColumns | None = None,
 ) -> None:
-    """Write the sources' rows, which have been read once. `routes` gives each row's output; -1 leaves it out."""
+    """Write the sources' rows, which have been read once. `routes` gives each row's output; -1 leaves it out.
+
+    With `picked`, which are sorted and may repeat, only those rows are written, and `new` has a value for each.
+    """
     layout = layout or union_layout(sources, list(new))
     for output in outputs:
         write_header(output, [*layout.header, *new])
@@ -78,12 +84,19 @@ def write_rows(
         if part.first_row + part.rows > source.rows:
             raise _changed(source)
         span = slice(first + part.first_row, first + part.first_row + part.rows)
+        if picked is not None:
+            span, own = rows_within(picked, first, part)
+            if len(own) == 0:
+                return part.rows, [b""] * len(outputs)
         # Lines that can be copied as they stand are never parsed.
         width = len(source.table.header)
         lines = part.lines if origins[:width] == list(range(width)) else None
         columns = old_columns(source, origins if lines is None else origins[width:], part, layout.completed)
+        if picked is not None:
+            lines = lines and _core.rows.format_rows(lines=lines, rows=own).data
+            columns = [column.take(as_integers(own)) for column in columns]
         columns += [_as_text(column, partial(source.read, part), span) for column in new.values()]
-        of_part = np.zeros(part.rows, np.int32) if routes is None else routes[span]
+        of_part = np.zeros(span.stop - span.start, np.int32) if routes is None else routes[span]
         texts = _core.rows.format_routed(lines, columns, of_part, len(outputs))
         return part.rows, [output.encode(text.data) for output, text in zip(outputs, texts, strict=True)]
 
@@ -101,6 +114,13 @@ def write_rows(
             first += written
 
 
+def rows_within(rows: Rows, first: int, part: Part) -> tuple[slice, Rows]:
+    """Which of the sorted rows lie in the part, and where. `first` is the first row of its source."""
+    start = first + part.first_row
+    span = slice(*np.searchsorted(rows, np.array([start, start + part.rows], np.int32)))
+    return span, rows[span] - start
+
+
 def old_columns(source: Source, origins: Origins, part: Part, completed: bool = True) -> list[pa.Array]:
     names = [origin for origin in origins if isinstance(origin, str)]
     positions = [origin for origin in origins if isinstance(origin, int)]
@@ -109,12 +129,12 @@ def old_columns(source: Source, origins: Origins, part: Part, completed: bool = 
     return [found[origin] for origin in origins]
 
 
-def _as_text(column: Codes | Categories | MadeColumn, read_more: ReadMore, span: slice) -> pa.Array:
-    if callable(column):
-        made = column(read_more, span)
+def _as_text(column: Codes | Categories | pa.Array | MadeColumn, read_more: ReadMore, span: slice) -> pa.Array:
+    if callable(column) or isinstance(column, pa.Array):
+        made = column(read_more, span) if callable(column) else column[span]
         return made if made.type == pa.large_string() else made.cast(pa.large_string())
     if isinstance(column, Categories):
-        return _core.rows.take(column.values, column.codes[span])
+        return spelled_out(column.at(span))
     return _core.rows.format_ids(column[span])
 
 

@@ -14,7 +14,6 @@ from clonelink.tables.arrow import as_integers
 from clonelink.tables.outputs import OutputFile
 
 _INFO = {"title": "Lineage trees", "description": f"Made by clonelink {__version__}", "version": "2.0"}
-START = '{"Info": {"title": "Lineage trees"'  # by which an earlier result is known
 
 
 class ClonesFile:

@@ -17,18 +17,17 @@ from clonelink.ancestry.models import gene_knowledge, mutation_model
 from clonelink.ancestry.options import LineageOptions
 from clonelink.ancestry.plan import REASONS, Plan, Reason
 from clonelink.annotation.aligner import align_with_gaps
-from clonelink.arrays import Categories, Counts, Groups, Key, Places, first_of_each, rows_where
-from clonelink.germline.calls import Calls
+from clonelink.arrays import Categories, Counts, Groups, Key, Places, commonest, rows_where
 from clonelink.germline.isotypes import switch_order
 from clonelink.germline.options import LOCI
 from clonelink.germline.reference import load_germlines
 from clonelink.progress import progress
 from clonelink.tables.arrow import as_numbers
+from clonelink.tables.results import SHARE_DECIMALS, ResultTable
 
 _BATCH_MEMBERS = 1 << 14
 _LONGEST_LABEL = 60
 
-Table = dict[str, pa.Array]
 # The long columns of text, which hold nothing that a user wrote.
 OWN_COLUMNS = (
     *("naive_junction", "naive_junction_aa", "naive_junction_certainty", "naive_alignment", "node", "parent"),
@@ -38,9 +37,9 @@ OWN_COLUMNS = (
 
 @dataclass(frozen=True)
 class Batch:
-    lineages: Table  # a row for each chain
+    lineages: ResultTable  # a row for each chain
     first_chain: int
-    nodes: Table
+    nodes: ResultTable
     trees: Groups  # the clones that have one
     newick: list[str]
     first_nodes: Places  # of each tree in `nodes`, and one more for the end
@@ -64,7 +63,7 @@ class Builder:
         self.labels = dict(zip(wanted, safe, strict=True))
         self.kernel = _core.ancestry.Clones(
             members.alignments,
-            rows=members.stored[aligned],
+            rows=members.places[aligned],
             mutations=members.mutations,
             chains=plan.chains[aligned],
             partners=self.places[plan.partners[aligned]],
@@ -78,7 +77,9 @@ class Builder:
             align=align_with_gaps,
         )
         self._has_light = bool((plan.partners >= 0).any())
-        self._v_names, self._j_names = (_names(calls) for calls in (members.v, members.j))
+        # Each member's mutations, and the sites compared.
+        self.mutations, self.sites = np.zeros((2, len(members.rows)), np.int32)
+        self.mutations[aligned], self.sites[aligned] = members.mutations.counts(), members.mutations.sites()
 
     def batches(self) -> Iterator[Batch]:
         """In the order of the clones. Afterwards the kernel knows every row's node and mutations."""
@@ -132,52 +133,44 @@ class Builder:
             sampled_nodes=sampled_nodes,
         )
 
-    def _lineages(self, begin: int, end: int, inside: Places, found: Table, numbers: dict[str, Counts]) -> Table:
+    def _lineages(
+        self, begin: int, end: int, inside: Places, found: ResultTable, numbers: dict[str, Counts]
+    ) -> ResultTable:
         members, plan = self.members, self.plan
         span = slice(plan.first_chains[begin], plan.first_chains[end])
         chains = plan.chains[inside] - span.start
         one_member = inside[np.unique(chains, return_index=True)[1]]
         clones = members.clones[one_member]
-        measured = np.bincount(chains, numbers["sites"] > 0)
-        replacement, silent, sites = (np.bincount(chains, numbers[name]) for name in ("replacement", "silent", "sites"))
+        fitting, measured = np.bincount(chains, numbers["fits"]), np.bincount(chains, self.sites[inside] > 0)
+        mutations, silent, sites = (
+            np.bincount(chains, each) for each in (self.mutations[inside], numbers["silent"], self.sites[inside])
+        )
 
         def mean(total: Key, count: Key, decimals: int) -> pa.Array:
             return as_numbers(np.round(total / np.maximum(count, 1), decimals), given=measured > 0)
 
-        reasons = np.where((measured == 0) & members.has_sequences, Reason.NO_ALIGNMENT, plan.reasons[clones])
-        subjects = members.repertoire.subjects
+        def usual(column: Categories) -> pa.Array:
+            return _core.rows.take(column.values, commonest(column, chains, len(clones)))
+
+        reasons = np.where((fitting == 0) & members.has_sequences, Reason.NO_ALIGNMENT, plan.reasons[clones])
         return {
             "clone_id": _core.rows.take(members.ids[begin:end], clones - begin),
-            "subject_id": _commonest(Categories(subjects.codes[members.rows[inside]], subjects.values), chains),
+            "subject_id": usual(members.repertoire.subjects.at(members.rows[inside])),
             "locus": _core.rows.take(["", *LOCI], plan.loci[span]),
             "clone_subgroup": as_numbers(plan.subgroups[span]),
-            "v_call": _commonest(Categories(members.v.codes[inside], self._v_names), chains),
-            "j_call": _commonest(Categories(members.j.codes[inside], self._j_names), chains),
+            "v_call": usual(members.v.at(inside).spelled()),
+            "j_call": usual(members.j.at(inside).spelled()),
             "rows": as_numbers(np.bincount(chains)),
             "sequences": as_numbers(plan.sizes[clones]),
-            "mu_count": mean(replacement + silent, measured, 2),
-            "mu_count_r": mean(replacement, measured, 2),
+            "mu_count": mean(mutations, measured, 2),
+            "mu_count_r": mean(mutations - silent, measured, 2),
             "mu_count_s": mean(silent, measured, 2),
-            "mu_freq": mean(replacement + silent, sites, 5),
+            "mu_freq": mean(mutations, sites, SHARE_DECIMALS),
             "tree_mutations": as_numbers(found["tree_mutations"], given=found["tree_mutations"] >= 0),
             "lineage_note": _core.rows.take(REASONS, reasons),
             "naive_junction": found["junction"],
             "naive_junction_aa": found["junction_aa"],
-            "naive_junction_errors": as_numbers(np.round(found["expected_errors"], 2), given=measured > 0),
+            "naive_junction_errors": as_numbers(np.round(found["expected_errors"], 2), given=fitting > 0),
             "naive_junction_certainty": found["certainty"],
             "naive_alignment": found["alignment"],
         }
-
-
-def _names(calls: Calls) -> list[str]:
-    return [",".join(genes) for genes in calls.sets]
-
-
-def _commonest(column: Categories, groups: Groups) -> pa.Array:
-    """For each group in order, its commonest value; of several, the first by name."""
-    ranks = np.unique(column.values, return_inverse=True)[1]
-    keys, firsts, counts = np.unique(
-        groups.astype(np.int64) * len(ranks) + ranks[column.codes], return_index=True, return_counts=True
-    )
-    ranked = firsts[np.lexsort((keys, -counts, groups[firsts]))]
-    return _core.rows.take(column.values, column.codes[ranked[first_of_each(groups[ranked])]])

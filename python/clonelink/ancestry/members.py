@@ -1,6 +1,6 @@
-"""The rows that have a clone, with what a lineage needs to know of each.
+"""The chains that have a clone, with what a lineage needs to know of each.
 
-A member is one chain of one row. So a row of a paired file, which holds a whole cell, is two members.
+A member is one of all chains, so a row of a paired file is two.
 """
 
 import logging
@@ -22,36 +22,27 @@ from clonelink.arrays import (
     Mask,
     Places,
     Rows,
-    group_numbers,
     rows_where,
 )
 from clonelink.errors import DataError
 from clonelink.germline.calls import Calls
-from clonelink.germline.isotypes import isotypes_of
-from clonelink.mutations.alignments import digest_of_alignments
-from clonelink.mutations.rows import Mutations, revert_alleles
-from clonelink.repertoire.chains import BASES, Chains
+from clonelink.mutations.alignments import ALIGNMENTS, alignment_needs
+from clonelink.mutations.rows import Mutations, without_alleles
+from clonelink.progress import step
+from clonelink.repertoire.chains import Chains
 from clonelink.repertoire.counts import weigh_rows
 from clonelink.repertoire.given_clones import ID_NEEDS, read_clones, refuse_mixed_runs
-from clonelink.repertoire.subjects import Repertoire
+from clonelink.repertoire.subjects import ISOTYPE_NEEDS, Repertoire
 from clonelink.sampling import Hashes
-
-_ALIGNMENTS = "whole alignments"
+from clonelink.tables.arrow import lengths_of
 
 logger = logging.getLogger(__name__)
 
 
 def needs_for_members(options: LineageOptions) -> Needs:
     colours = (options.colour_by,) if options.colour_by and options.colour_by != "isotype" else ()
-    return ID_NEEDS | Needs(
-        required=colours,
-        labels=("c_call", "isotype", *COUNTS, *colours),
-        texts=("sequence_id",),
-        digests=tuple(
-            digest_of_alignments(_ALIGNMENTS, "junction", suffix, options.germlines, whole=True)
-            for suffix in ("", "_light")
-        ),
-    )
+    own = Needs(required=colours, labels=(*COUNTS, *colours), texts=("sequence_id",))
+    return ID_NEEDS | ISOTYPE_NEEDS | own | alignment_needs(ALIGNMENTS, germlines=options.germlines)
 
 
 @dataclass(frozen=True)
@@ -62,17 +53,16 @@ class Members:
     ids: list[str]  # of the clones, which are numbered in their natural order
     renamed: bool  # whether an id recurred in another subject or group, and the ids were made unique
     rows: Rows
-    own_rows: int  # how many members come first and are rows themselves; the rest are light chains inside those rows
+    places: Places  # among all chains, in rising order
     clones: Groups
     cells: Codes  # 0 outside any cell
     loci: Codes
     v: Calls
     j: Calls
     lengths: Counts  # of the junction
-    alignments: pa.ChunkedArray  # packed; see `stored`
-    stored: Places  # where in `alignments` each member's is
+    alignments: pa.ChunkedArray  # packed, for all chains
     aligned: Places  # the members that have one, which `mutations` follows
-    mutations: Mutations  # without the subject's own alleles
+    mutations: Mutations
     hashes: Hashes  # of the bases; 0 without an alignment
 
     @property
@@ -81,7 +71,7 @@ class Members:
 
     @property
     def has_sequences(self) -> bool:
-        return _ALIGNMENTS in self.repertoire.texts
+        return ALIGNMENTS in self.repertoire.texts
 
     def is_aligned(self) -> Mask:
         aligned = np.zeros(len(self.rows), bool)
@@ -92,65 +82,34 @@ class Members:
         return weigh_rows(self.repertoire, self.rows, self.cells > 0)[0]
 
     def isotypes(self) -> Categories:
-        named = (isotypes_of(self.repertoire.label(name)) for name in ("isotype", "c_call"))
-        best = max(named, key=lambda column: np.count_nonzero(column.codes))
-        return Categories(best.codes[self.rows], best.values)
+        return self.repertoire.isotypes().at(self.rows)
 
 
+@step("Find alleles and mutations")
 def find_members(chains: Chains, options: LineageOptions, threads: int) -> Members:
-    repertoire = chains.repertoire
+    repertoire, every = chains.repertoire, chains.all
     numbers, ids, renamed = _number_clones(chains, options)
-    rows = rows_where(numbers > 0)
-    if not len(rows):
+    if not numbers.any():
         raise DataError(f"{repertoire.name}: no row has a clone_id; `clonelink clones` gives them")
-    clones = numbers[rows] - 1
-    cells = np.zeros(len(rows), np.int32) if repertoire.cells is None else repertoire.cells[rows]
-    v, j = (Calls(calls.codes[rows], calls.sets) for calls in (chains.v, chains.j))
-    loci, lengths, stored, own_rows = chains.loci[rows], chains.lengths[rows], rows, len(rows)
-    alignments = _alignments(repertoire, _ALIGNMENTS)
+    heavy = rows_where((numbers > 0) & chains.is_leading)
     try:
-        refuse_mixed_runs(chains, rows[loci == 1], clones[loci == 1])
+        refuse_mixed_runs(chains, heavy, numbers[heavy])
     except DataError as doubt:  # here each row that does not belong gets its reason, so the run may go on
         logger.warning(f"{doubt}, or name the runs' column with --group-by")
+    places = rows_where((every.of_rows(numbers) > 0) & (every.loci > 0))
+    rows, lengths = every.rows_of(places), every.lengths[places]
+    cells = np.zeros(len(rows), np.int32) if repertoire.cells is None else repertoire.cells[rows]
+    cells = np.where(every.holds_two[rows], cells.max() + 1 + rows, cells)
 
-    if _ALIGNMENTS + "_light" in repertoire.texts and "junction_light" in repertoire.texts:
-        light_v, light_j = (Calls.parse(repertoire.label(f"{gene}_call_light"), chains.options) for gene in "vj")
-        paired = rows_where(light_v.loci()[rows] > 0)
-        light_rows = rows[paired]
-        light_lengths = _core.clones.inspect(repertoire.texts["junction_light"], BASES, threads)[0]
-        alignments = pa.chunked_array(alignments.chunks + repertoire.texts[_ALIGNMENTS + "_light"].chunks)
-        v, j = _joined(v, light_v, light_rows), _joined(j, light_j, light_rows)
-        cells, clones = np.concatenate([rows, light_rows]) + 1, np.concatenate([clones, clones[paired]])
-        loci = np.concatenate([loci, light_v.loci()[light_rows]])
-        lengths = np.concatenate([lengths, light_lengths[light_rows]])
-        stored, rows = np.concatenate([rows, light_rows + repertoire.rows]), np.concatenate([rows, light_rows])
-
-    has_bytes = np.concatenate([np.diff(_offsets(chunk)) > 0 for chunk in alignments.chunks])
-    aligned = rows_where(has_bytes[stored] & (lengths <= _core.ancestry.LONGEST_JUNCTION))
-    mutations, aligned_hashes = _core.annotation.read_whole(alignments, stored[aligned], threads)
-    hashes = np.zeros(len(rows), np.uint64)
-    hashes[aligned] = aligned_hashes
-    if len(aligned):
-        genes = group_numbers(repertoire.subjects.codes[rows][aligned], v.codes[aligned])
-        classes = group_numbers(j.codes[aligned], lengths[aligned])
-        revert_alleles(mutations, genes, classes, clones[aligned], aligned_hashes ^ mutations.hashes(), threads)
+    alignments = every.texts(ALIGNMENTS) or pa.chunked_array([pa.nulls(len(every.loci), pa.large_string())])
+    has_bytes = np.concatenate(list(map(lengths_of, alignments.chunks))) > 0
+    aligned = rows_where(has_bytes[places] & (lengths <= _core.ancestry.LONGEST_JUNCTION))
+    clones, hashes = numbers[rows] - 1, np.zeros(len(rows), np.uint64)
+    differences, hashes[aligned] = _core.annotation.read_whole(alignments, places[aligned], threads)
+    mutations = without_alleles(differences, chains, places[aligned], clones[aligned], threads)
+    of_chains = every.loci[places], every.v.at(places), every.j.at(places), lengths
     return Members(
-        chains,
-        ids,
-        renamed,
-        rows,
-        own_rows,
-        clones,
-        cells,
-        loci,
-        v,
-        j,
-        lengths,
-        alignments,
-        stored,
-        aligned,
-        mutations,
-        hashes,
+        chains, ids, renamed, rows, places, clones, cells, *of_chains, alignments, aligned, mutations, hashes
     )
 
 
@@ -160,9 +119,7 @@ def _number_clones(chains: Chains, options: LineageOptions) -> tuple[Groups, lis
     given = read_clones(chains)
     renamed = given.reused > 0
     if scope:
-        given = given.within(
-            *(np.unique(column.values, return_inverse=True)[1].astype(np.int32)[column.codes] for column in scope)
-        )
+        given = given.within(*(column.ranks() for column in scope))
         renamed |= given.reused > 0
     ids = list(map(str, given.names.to_pylist()[1:]))
     if renamed:
@@ -185,17 +142,3 @@ def made_unique(names: list[str]) -> list[str]:
         taken.add(spelled.casefold())
         unique.append(spelled)
     return unique
-
-
-def _alignments(repertoire: Repertoire, name: str) -> pa.ChunkedArray:
-    if name in repertoire.texts:
-        return repertoire.texts[name]
-    return pa.chunked_array([_core.rows.take([""], np.zeros(repertoire.rows, np.int32))])
-
-
-def _offsets(texts: pa.Array) -> "np.ndarray[tuple[int], np.dtype[np.int64]]":
-    return np.frombuffer(texts.buffers()[1], np.int64, len(texts) + 1)
-
-
-def _joined(first: Calls, second: Calls, second_rows: Rows) -> Calls:
-    return Calls(np.concatenate([first.codes, second.codes[second_rows] + len(first.sets)]), first.sets + second.sets)

@@ -26,12 +26,11 @@ from clonelink.arrays import (
     rows_where,
 )
 from clonelink.errors import OptionError
-from clonelink.germline.calls import gene_pairs
-from clonelink.germline.options import LOCI
+from clonelink.germline.calls import gene_pairs, is_among
+from clonelink.germline.options import HEAVY_LOCI
+from clonelink.progress import step
 from clonelink.repertoire.chains import is_unproductive
 from clonelink.sampling import mixed
-
-_IS_HEAVY = np.array([False, *(locus in ("IGH", "TRB", "TRD") for locus in LOCI)])
 
 
 class Reason(IntEnum):
@@ -67,11 +66,12 @@ class Plan:
     reasons: Codes  # why it gets no tree
 
 
+@step("Plan the trees")
 def make_plan(members: Members, options: LineageOptions) -> Plan:
     chains, firsts = _number_chains(members)
     first_chains = np.searchsorted(members.clones[firsts], np.arange(len(members.ids) + 1)).astype(np.int32)
     places_in_clone = np.arange(len(firsts)) - first_chains[members.clones[firsts]]
-    starts_with_heavy = _IS_HEAVY[members.loci[firsts[first_chains[:-1]]]]
+    starts_with_heavy = is_among(members.loci[firsts[first_chains[:-1]]], HEAVY_LOCI)
     subgroups = np.maximum(places_in_clone + ~starts_with_heavy[members.clones[firsts]], 1).astype(np.int32)
 
     aligned, place = members.is_aligned(), places_in_clone[chains]
@@ -89,15 +89,16 @@ def make_plan(members: Members, options: LineageOptions) -> Plan:
 
 def _number_chains(members: Members) -> tuple[Groups, Places]:
     """Each member's chain, and one member of each chain."""
-    heavy = _IS_HEAVY[members.loci]
+    heavy = is_among(members.loci, HEAVY_LOCI)
     beside_heavy = ~heavy & (np.bincount(members.clones, heavy) > 0)[members.clones]
     chains, firsts = factorize(members.clones, members.loci, _rearrangements(members, beside_heavy))
     productive = ~is_unproductive(members.repertoire)[members.rows]
     hashes = np.zeros(len(firsts), np.uint64)
     np.maximum.at(hashes, chains, members.hashes)
-    gene_ranks = [np.unique([*map(str, calls.sets)], return_inverse=True)[1] for calls in (members.v, members.j)]
     lowest_genes = np.full(len(firsts), np.iinfo(np.int64).max)  # tells apart the chains that have no sequence
-    np.minimum.at(lowest_genes, chains, gene_ranks[0][members.v.codes] << 32 | gene_ranks[1][members.j.codes])
+    np.minimum.at(
+        lowest_genes, chains, members.v.spelled().ranks().astype(np.int64) << 32 | members.j.spelled().ranks()
+    )
     order = np.lexsort(
         (
             lowest_genes,

@@ -23,6 +23,7 @@ from clonelink.arrays import Codes, Places, rows_where
 from clonelink.germline.options import LOCI
 from clonelink.tables import compute as pc
 from clonelink.tables.arrow import as_numbers
+from clonelink.tables.results import SHARE_DECIMALS
 
 _ROWS_TO_JUDGE = 1000
 
@@ -45,7 +46,7 @@ class RowResults:
         self._builder, self._kernel = builder, builder.kernel
         self.ids, self.sources = members.ids, members.repertoire.sources
         numbers = builder.kernel.row_numbers(builder.places[:-1])
-        fits = numbers["sites"] > 0
+        fits = numbers["fits"] > 0
         in_tree = (plan.leaders >= 0) & (numbers["node"][plan.leaders] >= 0)
         one_that_fits = np.full(len(plan.loci), -1, np.int32)
         one_that_fits[plan.chains[fits]] = rows_where(fits)
@@ -64,9 +65,9 @@ class RowResults:
         subgroups[plan.leaders[light]] = of_light[plan.leaders[light]]
 
         def spread(values: Codes, elsewhere: int) -> Codes:
-            whole = np.full(members.repertoire.rows, elsewhere, np.int32)
-            whole[members.rows[: members.own_rows]] = values[: members.own_rows]
-            return whole
+            whole = np.full(len(members.chains.all.loci), elsewhere, np.int32)
+            whole[members.places] = values
+            return whole[: members.repertoire.rows]
 
         self.reasons = spread(reasons, Reason.NO_CLONE)
         is_first = plan.chains == plan.first_chains[members.clones]
@@ -76,11 +77,12 @@ class RowResults:
         self._own = spread(np.where(fits, builder.places[:-1], -1), -1)
         self._of_germline = spread(builder.places[one_that_fits[plan.chains]], -1)
         self._of_node = spread(np.where(in_tree, builder.places[plan.leaders], -1), -1)
+        numbers |= {"mutations": builder.mutations, "sites": builder.sites}
         self._numbers = {name: spread(values, 0) for name, values in numbers.items()}
 
     def columns(self) -> dict[str, MadeColumn]:
         members, counts = self._builder.members, self._numbers
-        replacement, silent, sites = counts["replacement"], counts["silent"], counts["sites"]
+        mutations, silent, sites = counts["mutations"], counts["silent"], counts["sites"]
 
         def texts(kind: str, places: Places) -> MadeColumn:
             return lambda _, span: self._kernel.row_texts(places[span], kind)
@@ -98,18 +100,18 @@ class RowResults:
         lacking = partial(_lacks, self.sources)
         if lacking("locus"):
             made["locus"] = lambda _, span: _core.rows.take(["", *LOCI], members.chains.loci[span])
-        if sites.any():
+        if counts["fits"].any():
             made |= {name: texts(name, self._own) for name in ("productive", "sequence") if lacking(name)}
             made["v_sequence_start"] = starts
             made["sequence_alignment"] = lambda _, span: self._alignments(span)
             made["germline_alignment"] = texts("naive", self._of_germline)
         return made | {
             "germline_alignment_d_mask": texts("masked", self._of_germline),
-            "mu_count": numbers(replacement + silent),
-            "mu_count_r": numbers(replacement),
+            "mu_count": numbers(mutations),
+            "mu_count_r": numbers(mutations - silent),
             "mu_count_s": numbers(silent),
-            "mu_freq": numbers(np.round((replacement + silent) / np.maximum(sites, 1), 5)),
-            "indel_count": numbers(counts["indels"]),
+            "mu_freq": numbers(np.round(mutations / np.maximum(sites, 1), SHARE_DECIMALS)),
+            "indel_count": numbers(counts["indels"], counts["fits"]),
             "clone_subgroup": numbers(self._subgroups, self._subgroups),
             "node": texts("node", self._of_node),
             "lineage_note": lambda _, span: _core.rows.take(REASONS, self.reasons[span]),

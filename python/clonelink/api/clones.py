@@ -6,22 +6,17 @@ from typing import Any
 
 import pandas as pd
 
-from clonelink.api.frames import as_frame_columns, inputs_of, with_columns
 from clonelink.api.keywords import takes
 from clonelink.arrays import Floats
-from clonelink.clones.one_class import class_dendrogram, class_distances
 from clonelink.clones.options import GROUPING_OPTIONS, DistanceOptions, EstimatorOptions, FitOptions, LinkageOption
-from clonelink.clones.space import JunctionSpace
 from clonelink.clones.threshold.rules import Threshold
 from clonelink.describe.options import StudyOptions
-from clonelink.repertoire.inputs import Inputs
-from clonelink.repertoire.options import ANY_NUMBER, ChainOptions, RowOptions, SubjectOptions
-from clonelink.runs.record import RunRecord
-from clonelink.tables.input_file import FilePath
+from clonelink.options import FilePath
+from clonelink.repertoire.options import ChainOptions, RowOptions, SubjectOptions
 from clonelink.workflows import distances
-from clonelink.workflows.clones import group_clones
-from clonelink.workflows.fit import fit_model
-from clonelink.workflows.frames import read_frame
+from clonelink.workflows.clones import fit_model, group_clones
+from clonelink.workflows.library.frames import inputs_of, read_frame, with_clones, with_columns
+from clonelink.workflows.library.one_class import class_dendrogram, class_distances
 
 __all__ = [
     "assign_clones",
@@ -76,10 +71,7 @@ def assign_clones(
     grouping = group_clones(
         inputs, options, keep_ids=keep_ids, id_changes=id_changes, plot_format=plot_format, force=force, **files
     )
-    result = with_columns(frame, as_frame_columns(grouping.columns()))
-    result.attrs["clonelink"] = RunRecord.of(grouping).as_summary()
-    result.attrs["clonelink_columns"] = dict(columns or {})
-    return result
+    return with_clones(frame, grouping, columns)
 
 
 @takes(FitOptions, ChainOptions)
@@ -159,7 +151,7 @@ def distance_matrix(junctions: pd.DataFrame | Sequence[str], *, threads: int | N
     >>> clonelink.distance_matrix(["TGTGCGAGAGATTGG", "TGTGCGAAAGACTGG"], normalize="none")
     array([2.])
     """
-    return class_distances(_one_class(junctions, options, threads))
+    return class_distances(junctions, options, threads)
 
 
 @takes(LinkageOption, DistanceOptions, RowOptions)
@@ -171,7 +163,7 @@ def dendrogram(junctions: pd.DataFrame | Sequence[str], *, threads: int | None =
 
     >>> tree = clonelink.dendrogram(["TGTGCGAGAGATTGG", "TGTGCGAAAGACTGG", "TGTGCGAAAGATTGG"], linkage="average")
     """
-    return class_dendrogram(_one_class(junctions, options, threads), LinkageOption.pick(options).linkage)
+    return class_dendrogram(junctions, options, threads)
 
 
 @takes(SubjectOptions)
@@ -190,11 +182,4 @@ def read_repertoire(
 
     >>> frame = clonelink.read_repertoire("repertoire.tsv")
     """
-    return read_frame(Inputs.of(paths, sample_sheet=sample_sheet, columns=columns, threads=threads), options)
-
-
-def _one_class(junctions: pd.DataFrame | Sequence[str], options: dict[str, Any], threads: int | None) -> JunctionSpace:
-    column = RowOptions.pick(options).sequence_column
-    sequences = junctions[column] if isinstance(junctions, pd.DataFrame) else junctions
-    frame = pd.DataFrame({column: list(sequences), "v_call": "any", "j_call": "any"})
-    return distances.read_space(inputs_of(frame, None, threads), {"max_ambiguous": ANY_NUMBER, **options})
+    return read_frame(paths, options, sample_sheet=sample_sheet, columns=columns, threads=threads)

@@ -6,13 +6,12 @@ from typing import Any
 
 import pandas as pd
 
-from clonelink.api.frames import inputs_of
 from clonelink.api.keywords import takes
 from clonelink.clones.options import GROUPING_OPTIONS
 from clonelink.describe.options import StudyOptions
-from clonelink.repertoire.inputs import Inputs
-from clonelink.tables.input_file import FilePath
+from clonelink.options import FilePath
 from clonelink.workflows.describe import report_clones, tabulate_cells, tabulate_clones, tabulate_groups
+from clonelink.workflows.library.frames import grouped_inputs, run_options
 
 __all__ = ["cell_table", "clone_table", "report", "study_tables"]
 
@@ -39,7 +38,9 @@ def clone_table(
 
     >>> table = clonelink.clone_table(clones)
     """
-    table: pd.DataFrame = tabulate_clones(_inputs(frame, columns, threads), _options(frame, options)).to_pandas()
+    table: pd.DataFrame = tabulate_clones(
+        grouped_inputs(frame, columns, threads), run_options(frame, options)
+    ).to_pandas()
     return table
 
 
@@ -53,7 +54,7 @@ def cell_table(
 
     >>> cells = clonelink.cell_table(clonelink.assign_clones(clonelink.simulate(rows=1000, paired=True)))
     """
-    cells = tabulate_cells(_inputs(frame, columns, threads), _options(frame, options))
+    cells = tabulate_cells(grouped_inputs(frame, columns, threads), run_options(frame, options))
     table: pd.DataFrame = cells.to_pandas(types_mapper=lambda kind: pd.Int64Dtype() if kind == "int64" else None)
     return table.assign(doublet=table["doublet"] == "T")
 
@@ -69,7 +70,7 @@ def study_tables(
 
     >>> diversity = clonelink.study_tables(clones, by="sample_id").diversity
     """
-    tables = tabulate_groups(_inputs(frame, columns, threads), _options(frame, options))
+    tables = tabulate_groups(grouped_inputs(frame, columns, threads), run_options(frame, options))
     return StudyTables(**{name: table.to_pandas() for name, table in tables.items()})
 
 
@@ -100,7 +101,7 @@ def report(
     >>> clonelink.report(clones[clones["subject_id"] == "S1"], "first_subject.html")
     """
     files = {"clone_table": clone_table, "cell_table": cell_table, "tables": tables, "plots": plots}
-    inputs = _inputs(frame, columns, threads)
+    inputs = grouped_inputs(frame, columns, threads)
     report_clones(
         inputs,
         options,
@@ -112,11 +113,3 @@ def report(
         plot_format=plot_format,
         **files,
     )
-
-
-def _inputs(frame: pd.DataFrame, columns: Mapping[str, str] | None, threads: int | None) -> Inputs:
-    return inputs_of(frame, columns or getattr(frame, "attrs", {}).get("clonelink_columns"), threads)
-
-
-def _options(frame: pd.DataFrame, options: Mapping[str, Any]) -> dict[str, Any]:
-    return {**frame.attrs.get("clonelink", {}).get("options", {}), **options}

@@ -4,25 +4,19 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
-import pyarrow as pa
 
 from clonelink.api.keywords import takes
 from clonelink.evaluation.judgement import Evaluation
 from clonelink.evaluation.options import CompareOptions, EvaluateOptions
-from clonelink.resources import thread_count
+from clonelink.options import FilePath
 from clonelink.simulation.options import Design
-from clonelink.tables.input_file import FilePath
-from clonelink.tables.open_table import read_columns
-from clonelink.tables.typed import as_frame
 from clonelink.workflows.evaluate import evaluate_table
-from clonelink.workflows.simulate import simulate_rows
+from clonelink.workflows.simulate import simulated_frame
 
 if TYPE_CHECKING:
     from clonelink.evaluation.comparison import Comparison
 
 __all__ = ["compare", "evaluate", "simulate"]
-
-_NUMBERS = ("junction_length", "duplicate_count", "true_clone")
 
 
 @takes(Design)
@@ -41,9 +35,7 @@ def simulate(
 
     >>> simulated = clonelink.simulate(rows=2000, subjects=2, seed=1)
     """
-    simulation = simulate_rows({"rows": rows, **options}, naive=naive, trees=trees, threads=threads)
-    columns = read_columns(simulation, simulation.header, thread_count(threads))
-    return as_frame(pa.table(columns | {name: columns[name].cast(pa.int64()) for name in _NUMBERS}))
+    return simulated_frame({"rows": rows, **options}, naive=naive, trees=trees, threads=threads)
 
 
 @takes(EvaluateOptions)

@@ -6,12 +6,11 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from clonelink.api.frames import as_frame_columns, inputs_of, with_columns
 from clonelink.api.keywords import takes
 from clonelink.matching.options import IdentityOption, PublicOptions
-from clonelink.tables.input_file import FilePath
-from clonelink.workflows.public import find_public
-from clonelink.workflows.search import search_repertoires
+from clonelink.options import FilePath
+from clonelink.workflows.library.frames import as_frame_columns, inputs_of, with_columns
+from clonelink.workflows.matching import find_public, search_repertoires
 
 __all__ = ["public", "public_table", "search"]
 

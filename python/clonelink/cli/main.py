@@ -8,28 +8,53 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from pathlib import Path
 from typing import NoReturn
 
 import click
 
 from clonelink import __version__
 from clonelink.errors import ClonelinkError, OptionError
+from clonelink.progress import step
 from clonelink.stopping import stop_on_signals
 
-_COMMANDS = Path(__file__).with_name("commands")
+_TOPICS = {
+    "clones": ("clones", "fit", "report"),
+    "define_clones": ("define-clones",),
+    "demo": ("demo",),
+    "distances": ("nearest", "threshold"),
+    "evaluation": ("simulate", "evaluate", "compare"),
+    "expression": ("iterate", "pam", "consensus"),
+    "lineages": ("lineages",),
+    "matching": ("search", "public"),
+    "shards": ("split", "merge", "sheet"),
+}
+_MODULES = {name: module for module, names in _TOPICS.items() for name in names}
 # Under a cap on memory, loading a library or starting a thread fails first. Only these words tell that from a bug.
 _SIGNS_OF_A_CAP = ("failed to map segment", "can't start new thread", "Resource temporarily unavailable")
 
 
+def _show_steps(context: click.Context, parameter: click.Parameter, is_given: bool) -> None:
+    if is_given:
+        logging.getLogger("clonelink").setLevel(logging.DEBUG)
+        context.with_resource(step("All steps, with the imports between them"))
+
+
+_VERBOSE = click.Option(
+    ["--verbose"], is_flag=True, expose_value=False, callback=_show_steps, help="Print each step's time and memory."
+)
+
+
 class _LazyCommands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted(path.stem.replace("_", "-") for path in _COMMANDS.glob("[a-z]*.py"))
+        return sorted(_MODULES)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in self.list_commands(ctx):
+        if cmd_name not in _MODULES:
             return None
-        command: click.Command = import_module(f"clonelink.cli.commands.{cmd_name.replace('-', '_')}").command
+        module = import_module(f"clonelink.cli.commands.{_MODULES[cmd_name]}")
+        command: click.Command = getattr(module, cmd_name.replace("-", "_"))
+        if _VERBOSE not in command.params:
+            command.params.append(_VERBOSE)
         return command
 
 

@@ -69,7 +69,7 @@ threads_option = click.option(
     help="Threads to use. Results do not depend on it.  [default: the CPUs available]",
 )
 seed_option = click.option("--seed", type=click.IntRange(0, 2**63 - 1), metavar="N", default=0, help="Random seed.")
-force_option = click.option("--force", is_flag=True, help="Replace a file that is not an earlier result.")
+force_option = click.option("--force", is_flag=True, help="Replace files that are not unchanged earlier results.")
 output_file_option = click.option(
     "-o",
     "--output",

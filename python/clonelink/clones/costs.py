@@ -14,7 +14,6 @@ from clonelink.tables.table import Table, plain_name
 _PACKAGED = Path(__file__).parents[1] / "data" / "costs"
 _LETTERS = "ACGTN"
 _MAX_COST = 1000
-S5F_MEAN_COST = 3.654402  # a cost of hh_s5f times this is minus the log10 of a rate: see data/costs/README.md
 
 
 def load_costs(name: str) -> Floats:
@@ -39,12 +38,6 @@ def load_costs(name: str) -> Floats:
         by_flank[4] = np.where(np.isnan(by_flank[4]), by_flank[:4].mean(axis=0), by_flank[4])
     costs[:, :, 4] = 0
     return costs.reshape(-1, 4)
-
-
-def s5f_costs() -> Floats:
-    """`load_costs("hh_s5f")` without the checks that a user's table needs, which take a tenth of a second."""
-    rows = np.loadtxt(_PACKAGED / "hh_s5f.tsv", skiprows=1, usecols=range(1, 5))
-    return rows
 
 
 def _bases(header: list[str]) -> list[str]:

@@ -4,39 +4,49 @@ Single linkage needs no tree: its clusters are the connected groups of junctions
 complete linkage cannot join what single linkage leaves apart, so they build their trees inside its clusters only.
 """
 
-import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from clonelink.arrays import Groups
-from clonelink.clones.method import Basis, Clusters, Method
+from clonelink.clones.method import Clusters, Method
 from clonelink.clones.options import COST_TABLES, HierarchicalOptions
 from clonelink.clones.pair_progress import pair_progress
 from clonelink.clones.space import JunctionSpace
 from clonelink.clones.threshold.rules import Threshold, choose_threshold
 from clonelink.errors import DataError
+from clonelink.progress import step
 from clonelink.repertoire.options import ChainOptions
 from clonelink.resources import memory_bytes
+from clonelink.tables.documents import as_stored, from_stored
 
-logger = logging.getLogger(__name__)
 
-
-class Hierarchical(HierarchicalOptions, Method):
+class Hierarchical(HierarchicalOptions, Method[Threshold]):
     name = "hierarchical"
 
-    def group(self, space: JunctionSpace) -> Clusters:
+    def group(self, space: JunctionSpace) -> Clusters[Threshold]:
+        is_automatic = self.threshold == "auto"
         with pair_progress(space.junctions):
-            threshold = self.threshold_for(space)
-            return Clusters(cluster_hierarchically(space, threshold, self.linkage), Basis(threshold=threshold))
+            threshold = (
+                choose_threshold(space, space.nearest, self) if is_automatic else Threshold(float(self.threshold))
+            )
+            clusters = cluster_hierarchically(space, threshold, self.linkage)
+        return Clusters(clusters, threshold, message=threshold.describe() * is_automatic, standard=lambda: threshold)
 
-    def threshold_for(self, space: JunctionSpace) -> Threshold:
-        if self.threshold != "auto":
-            return Threshold(float(self.threshold))
-        threshold = choose_threshold(space, space.nearest, self)
-        logger.info(threshold.describe())
-        return threshold
+    def store(self, basis: Threshold) -> dict[str, Any]:
+        """A density's curve is not kept."""
+        mixture = {"mixture": as_stored(basis.mixture)} if basis.mixture else {}
+        return {"threshold": float(basis), "threshold_source": basis.source, **mixture}
+
+    def restore(self, summary: Mapping[str, Any]) -> Threshold:
+        mixture = None
+        if "mixture" in summary:
+            from clonelink.clones.threshold.mixture import Mixture  # noqa: PLC0415 (SciPy is slow to import)
+
+            mixture = from_stored(Mixture, summary["mixture"])
+        return Threshold(from_stored(float, summary["threshold"]), summary["threshold_source"], mixture=mixture)
 
     def conflicts_with(self, chains: ChainOptions) -> Iterator[str]:
         yield from super().conflicts_with(chains)
@@ -47,8 +57,7 @@ class Hierarchical(HierarchicalOptions, Method):
                 "0.1; for a number of mismatches add --normalize none"
             )
 
-    def describe(self, chains: ChainOptions, basis: Basis) -> str:
-        assert basis.threshold is not None
+    def describe(self, chains: ChainOptions, basis: Threshold) -> str:
         distance = f"{self.letters(chains)} Hamming distance"
         if self.is_weighted:
             table = f"the {self.distance} model" if self.distance in COST_TABLES else Path(self.distance).name
@@ -57,11 +66,12 @@ class Hierarchical(HierarchicalOptions, Method):
         divisor = {"length": ", divided by length", "mutations": ", divided by the number of mismatches", "none": ""}
         return (
             f"Within each partition, {chains.compared}s were clustered by {self.linkage} linkage on "
-            f"{distance}{divisor[self.normalize]}, and the tree was cut at {basis.threshold:g} "
-            f"(Gupta et al. 2017, J Immunol 198:2489). {basis.threshold.methods_sentence(self)}"
+            f"{distance}{divisor[self.normalize]}, and the tree was cut at {basis:g} "
+            f"(Gupta et al. 2017, J Immunol 198:2489). {basis.methods_sentence(self)}"
         ).strip()
 
 
+@step("Cluster")
 def cluster_hierarchically(space: JunctionSpace, threshold: float, linkage: str = "single") -> Groups:
     """A cluster number for each member."""
     junctions, clusters = space.junctions, space.link(threshold)

@@ -7,29 +7,38 @@ the heavy chains met by chance. The split only ever parts cells, and gives each 
 import numpy as np
 
 from clonelink import _core
-from clonelink.arrays import Codes, Groups, Rows, factorize, first_of_each, group_numbers, group_sizes, rows_where
+from clonelink.arrays import (
+    Codes,
+    Groups,
+    Places,
+    factorize,
+    first_of_each,
+    group_numbers,
+    group_sizes,
+    rows_where,
+)
 from clonelink.clones.space import JunctionSpace
 from clonelink.germline.calls import gene_pairs
-from clonelink.repertoire.chains import BASES
-from clonelink.repertoire.light_chains import LightChains
+from clonelink.progress import step
 
 # Mismatches for each letter. IGLJ2 and IGLJ3 differ at one or two bases of the junction, so a mutation swaps the call;
 # this much also allows for the mutations of a mature clone.
 _CLOSE_LIGHT_JUNCTIONS = 0.15
 
 
-def split_by_light_chain(space: JunctionSpace, lights: LightChains, clones: Groups, *, trust_j: bool) -> Groups:
+@step("Split by light chain")
+def split_by_light_chain(space: JunctionSpace, clones: Groups, *, trust_j: bool) -> Groups:
     """New clone numbers for the members. Each cell joins one group, so none can bridge two."""
-    chains = space.chains
+    chains, every = space.chains, space.chains.all
     member_of_row = np.zeros(chains.repertoire.rows, np.int32)
     member_of_row[chains.members] = np.arange(len(chains.members))
-    shared = (np.bincount(clones) > 1)[clones[member_of_row[lights.heavy_rows]]]
-    places, v, j = gene_pairs(lights.v, lights.j, lights.rows[shared])
-    cells = member_of_row[lights.heavy_rows[shared]][places]
-    rows = lights.rows[shared][places]
+    shared = (np.bincount(clones) > 1)[clones[member_of_row[every.heavy_rows]]]
+    places, v, j = gene_pairs(every.v, every.j, every.lights[shared])
+    cells = member_of_row[every.heavy_rows[shared]][places]
+    rows = every.lights[shared][places]
     if not trust_j and len(rows):
-        j = _same_j_if_close(space, lights, rows, group_numbers(clones[cells], v, lights.lengths[rows]), j)
-    kinds = _rank_kinds(v, j, lights.lengths[rows])
+        j = _same_j_if_close(space, rows, group_numbers(clones[cells], v, every.lengths[rows]), j)
+    kinds = _rank_kinds(v, j, every.lengths[rows])
     once = first_of_each(cells, kinds)
     cells, kinds = cells[once], kinds[once]
 
@@ -46,13 +55,9 @@ def split_by_light_chain(space: JunctionSpace, lights: LightChains, clones: Grou
     return group_numbers(clones, _place_the_rest(space, clones, chosen) + 1)
 
 
-def _same_j_if_close(space: JunctionSpace, lights: LightChains, rows: Rows, alike: Groups, j: Codes) -> Codes:
+def _same_j_if_close(space: JunctionSpace, rows: Places, alike: Groups, j: Codes) -> Codes:
     """Within groups that are `alike` in all else, J genes become one if any of their junctions are close."""
-    chains = space.chains
-    reading = space.reading if lights.column == chains.options.sequence_column else BASES
-    junctions = _core.clones.Junctions(
-        chains.repertoire.texts[lights.column], rows, alike, None, reading, space.threads
-    )
+    junctions = space.pack(rows, alike)
     close = junctions.link(_core.clones.Metric(), _CLOSE_LIGHT_JUNCTIONS, space.threads)[junctions.items]
     calls, first_of_call = factorize(alike, j)
     clusters, first_of_cluster = factorize(close)

@@ -2,16 +2,15 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from clonelink.arrays import Categories, Codes, Groups, group_numbers, ids_by_appearance
 from clonelink.clones.light_chains import split_by_light_chain
-from clonelink.clones.likelihood.model import Model
-from clonelink.clones.method import Basis, Method
+from clonelink.clones.method import Clusters, Method
 from clonelink.clones.space import JunctionSpace
 from clonelink.repertoire.chains import Chains
-from clonelink.repertoire.light_chains import find_light_chains
 from clonelink.repertoire.notes import as_column
 
 HIGHEST_ID = "highest_clone_id"
@@ -22,13 +21,11 @@ class Grouping:
     """Ids count from 1 in order of first appearance, unless they were kept; a row with 0 has a note instead."""
 
     space: JunctionSpace
-    method: Method
-    basis: Basis
+    method: Method[Any]
+    clusters: Clusters[Any]  # what the method found
     clone_ids: Groups
     heavy_clone_ids: Groups | None  # before light chains split them
-    highest_id: int | None = None  # of all runs so far, if ids were kept; see ids.py
-    links: Categories | None = None  # how each row differs from most of its clone, if the method lets it
-    model: Model | None = None
+    highest_id: int | None = None  # of all runs so far, if ids were kept; see runs/ids.py
 
     @property
     def chains(self) -> Chains:
@@ -42,23 +39,21 @@ class Grouping:
         """What the output gains."""
         heavy = {} if self.heavy_clone_ids is None else {"heavy_clone_id": self.heavy_clone_ids}
         kept = {} if self.highest_id is None else {HIGHEST_ID: np.full(len(self.clone_ids), self.highest_id, np.int32)}
-        links = {} if self.links is None else {"clone_link": self.links}
+        kinds = self.clusters.links
+        links = {"clone_link": Categories(_for_rows(self.chains, kinds.codes), kinds.values)} if kinds else {}
         return {"clone_id": self.clone_ids, **heavy, **links, **kept, "clone_note": as_column(self.notes)}
 
 
-def group(chains: Chains, method: Method, threads: int) -> Grouping:
+def group(chains: Chains, method: Method[Any], threads: int) -> Grouping:
     """The chains must have been read with the method's `needs`."""
     space = JunctionSpace(chains, method.distances, threads)
     clusters = method.group(space)
     ids, heavy_ids = ids_for_rows(chains, clusters.of_members), None
-    if method.light_split and (chains.cells or "junction_light" in chains.repertoire.texts):
-        heavy_ids, lights = ids, find_light_chains(chains, threads)
-        if lights:
-            ids = ids_for_rows(
-                chains, split_by_light_chain(space, lights, clusters.of_members, trust_j=method.trusts_light_j)
-            )
-    links = clusters.links and Categories(_for_rows(chains, clusters.links.codes), clusters.links.values)
-    return Grouping(space, method, clusters.basis, ids, heavy_ids, links=links, model=clusters.model)
+    if method.light_split and (chains.cells or chains.all.has_chains_beside):
+        heavy_ids = ids
+        if len(chains.all.lights):
+            ids = ids_for_rows(chains, split_by_light_chain(space, clusters.of_members, trust_j=method.trusts_light_j))
+    return Grouping(space, method, clusters, ids, heavy_ids)
 
 
 def ids_for_rows(chains: Chains, clones: Groups) -> Groups:

@@ -13,11 +13,11 @@ from clonelink.errors import OptionError
 from clonelink.options import as_flag
 from clonelink.repertoire.options import ChainOptions
 
-_KINDS: tuple[type[Method], ...] = (Likelihood, Hierarchical, Identical)
+_KINDS: tuple[type[Method[Any]], ...] = (Likelihood, Hierarchical, Identical)
 METHODS = {kind.name: kind for kind in _KINDS}
 
 
-def chosen_method(keywords: Mapping[str, Any]) -> type[Method]:
+def chosen_method(keywords: Mapping[str, Any]) -> type[Method[Any]]:
     """The method that is named. Else the paper's if any option of its own is given, and else the likelihood method."""
     if name := MethodChoice.pick(keywords).method:
         return METHODS[name]
@@ -28,7 +28,7 @@ def chosen_method(keywords: Mapping[str, Any]) -> type[Method]:
 @dataclass(frozen=True)
 class Settings:
     chains: ChainOptions
-    method: Method
+    method: Method[Any]
 
     @classmethod
     def from_keywords(cls, keywords: Mapping[str, Any]) -> Self:

@@ -9,7 +9,9 @@ from clonelink import _core
 from clonelink.arrays import Codes, Floats, Groups, Rows, first_of_each, group_numbers
 from clonelink.clones.costs import load_costs
 from clonelink.clones.options import DistanceOptions
-from clonelink.repertoire.chains import Chains, reading_for
+from clonelink.progress import step
+from clonelink.repertoire.all_chains import reading_for
+from clonelink.repertoire.chains import Chains
 from clonelink.repertoire.classes import find_classes
 
 DECIMALS = 4  # of a reported distance, as in SHazaM
@@ -39,10 +41,11 @@ class JunctionSpace:
         return self.pack(self.chains.members, self.classes)
 
     def pack(self, rows: Rows, classes: Groups, tags: Codes | None = None) -> _core.clones.Junctions:
-        """Any rows of the repertoire, in classes of the caller's choice."""
-        return _core.clones.Junctions(self.chains.junctions, rows, classes, tags, self.reading, self.threads)
+        """Any of all chains, in classes of the caller's choice."""
+        return _core.clones.Junctions(self.chains.all.junctions, rows, classes, tags, self.reading, self.threads)
 
     @cached_property
+    @step("Find nearest distances")
     def nearest(self) -> Floats:
         """The distance to the closest different junction of the class; NaN if there is none."""
         self._item_nearest = self.junctions.nearest(self.metric, across_tags=False, threads=self.threads)

@@ -28,7 +28,6 @@ from clonelink.arrays import (
     rows_where,
 )
 from clonelink.errors import DataError
-from clonelink.germline.options import LOCI
 from clonelink.repertoire.chains import Chains
 from clonelink.repertoire.counts import UNITS, weigh_rows
 from clonelink.tables.arrow import as_integers
@@ -47,8 +46,7 @@ class Census:
     def __init__(self, chains: Chains, clone_ids: Groups, names: pa.Array | None = None) -> None:
         """`names` has what each id is called, if not by its number."""
         self.chains, self.row_ids, self._names = chains, clone_ids, names
-        self.is_leading = np.array([False, *(locus in chains.options.locus for locus in LOCI)])[chains.loci]
-        self.rows = rows_where((clone_ids > 0) & self.is_leading)
+        self.rows = rows_where((clone_ids > 0) & chains.is_leading)
         if len(self.rows) == 0:
             hint = "; --locus names the chain that made the clones" if clone_ids.any() else ""
             raise DataError(
@@ -112,7 +110,7 @@ class Census:
     def _find_cells(self) -> tuple[Mask, Floats]:
         """Which rows come from single cells, and the share of its cell that each stands for in its clone."""
         repertoire = self.chains.repertoire
-        is_a_cell = repertoire.label("v_call_light").codes[self.rows] > 0
+        is_a_cell = self.chains.all.holds_two[self.rows]
         if repertoire.cells is None:
             return is_a_cell, np.ones(len(self.rows))
         cells = repertoire.cells[self.rows]

@@ -25,14 +25,15 @@ from clonelink.arrays import (
 )
 from clonelink.describe.abundance import Census
 from clonelink.describe.choices import best_places
-from clonelink.describe.picked_rows import fetch_rows
+from clonelink.describe.picked_rows import fetch_chains
 from clonelink.describe.study import Study, rounded
-from clonelink.describe.texts import Columns, as_flags, first_filled, only_where, sequences_at, texts_at
+from clonelink.describe.texts import as_flags, first_filled, only_where, sequences_at, texts_at
+from clonelink.germline.calls import is_among
 from clonelink.germline.options import LOCI
 from clonelink.repertoire.counts import chain_strengths
-from clonelink.repertoire.light_chains import find_light_chains
 from clonelink.repertoire.notes import NAMES, Note
-from clonelink.tables.arrow import as_integers
+from clonelink.tables.arrow import as_integers, spelled_out
+from clonelink.tables.results import ResultTable
 
 logger = logging.getLogger(__name__)
 
@@ -50,7 +51,7 @@ class CellCensus:
         self._census, self._notes = census, notes
         chains, repertoire = census.chains, census.chains.repertoire
         barcodes = np.zeros(repertoire.rows, np.int32) if repertoire.cells is None else repertoire.cells
-        is_whole_cell = (barcodes == 0) & (repertoire.label("v_call_light").codes > 0)  # as in paired OAS files
+        is_whole_cell = (barcodes == 0) & chains.all.holds_two
         numbers = np.where(is_whole_cell, barcodes.max() + np.cumsum(is_whole_cell), barcodes).astype(np.int32)
         numbers[(chains.notes == Note.NOT_A_CELL) & (census.row_ids == 0)] = 0
         self.of_row: Groups = ids_by_appearance(numbers) - 1  # -1 outside any cell
@@ -63,16 +64,19 @@ class CellCensus:
         # The later a reason, the more checks the chain has passed. But an unproductive or extra one never leads.
         progress = np.arange(len(NAMES), dtype=float)
         progress[Note.NONPRODUCTIVE], progress[Note.EXTRA_HEAVY_CHAIN] = Note.NO_JUNCTION + 0.5, 0
-        return self._best_rows(census.is_leading & self._is_trusted, census.row_ids > 0, progress[census.chains.notes])
+        return self._best_rows(
+            census.chains.is_leading & self._is_trusted, census.row_ids > 0, progress[census.chains.notes]
+        )
 
     @cached_property
-    def light_rows(self) -> Rows:
-        chains = self._census.chains
-        counts = np.zeros(len(self.of_row), bool)
-        if lights := find_light_chains(chains, 1):
-            counts[lights.rows] = True
-        is_productive = chains.repertoire.says("productive", "T")
-        return self._best_rows(self._is_light & self._is_trusted, counts, is_productive, chains.lengths > 0)
+    def light_chains(self) -> Places:
+        every = self._census.chains.all
+        counts = np.zeros(len(every.loci), bool)
+        counts[every.lights] = True
+        is_productive = every.of_rows(every.repertoire.says("productive", "T"))
+        return self._best_rows(
+            self._is_light & every.of_rows(self._is_trusted), counts, is_productive, every.lengths > 0
+        )
 
     @cached_property
     def ids(self) -> Groups:
@@ -91,16 +95,17 @@ class CellCensus:
         return self.count_rows(self._census.chains.notes == Note.MULTIPLE_HEAVY_CHAINS) > 0
 
     def count_rows(self, which: Mask) -> Codes:
-        return np.bincount(self.of_row[which & (self.of_row >= 0)], minlength=self.count).astype(np.int32)
+        """`which` marks some of the rows, or of all chains."""
+        cells = np.resize(self.of_row, len(which))[which]
+        return np.bincount(cells[cells >= 0], minlength=self.count).astype(np.int32)
 
-    def table(self, study: Study) -> Columns:
+    def table(self, study: Study) -> ResultTable:
         census, repertoire = self._census, self._census.chains.repertoire
         if self.count == 0:
             logger.warning(f"{repertoire.name}: no row has a cell_id, so the table of cells is empty")
         any_rows = np.where(self.heavy_rows >= 0, self.heavy_rows, self._best_rows(self.of_row >= 0))
-        names = ["cell_id", *_CHAIN_COLUMNS, *(f"{name}_light" for name in _CHAIN_COLUMNS)]
-        wanted = (any_rows, self.heavy_rows, self.light_rows)
-        picked = fetch_rows(repertoire.sources, names, np.concatenate(wanted), study.threads)
+        wanted = (any_rows, self.heavy_rows, self.light_chains)
+        picked = fetch_chains(census.chains.all, ["cell_id", *_CHAIN_COLUMNS], np.concatenate(wanted), study.threads)
         fetched = {name: column.gathered() for name, column in picked.items()}
         whole, heavy, light = (
             {name: column[at * self.count : (at + 1) * self.count] for name, column in fetched.items()}
@@ -112,28 +117,24 @@ class CellCensus:
         labels = {"subject_id": repertoire.subjects, "sample_id": repertoire.samples}
         labels = {name: column for name, column in labels.items() if column.codes.any()}
         labels |= {name: repertoire.label(name) for name in study.options.by if name not in labels}
-        columns |= {name: _core.rows.take(column.values, column.codes[any_rows]) for name, column in labels.items()}
+        columns |= {name: spelled_out(column.at(any_rows)) for name, column in labels.items()}
         columns |= self._clone_columns()
-        columns |= _chain_columns(heavy, "", "")
+        columns |= _chain_columns(heavy, "")
         if study.traits.mutation_loads is not None:
             loads = np.full(repertoire.rows + 1, np.nan)
             loads[census.rows] = study.traits.mutation_loads
             columns["mu_freq"] = rounded(loads[self.heavy_rows])
-        in_own_row = "junction_light" in repertoire.texts and not self._is_light.any()
-        return columns | (
-            _chain_columns(heavy, "_light", "_light") if in_own_row else _chain_columns(light, "", "_light")
-        )
+        return columns | _chain_columns(light, "_light")
 
-    def _clone_columns(self) -> Columns:
+    def _clone_columns(self) -> ResultTable:
         census, has_clone = self._census, self.ids > 0
-        in_own_row = census.chains.repertoire.label("v_call_light").codes > 0
         return {
             "clone_id": only_where(census.names_of(self.ids), has_clone),
             "clone_cells": only_where(as_integers(group_sizes(self.ids)), has_clone),
-            "clone_note": _core.rows.take(self.reasons.values, self.reasons.codes),
+            "clone_note": spelled_out(self.reasons),
             "doublet": as_flags(self.doublets),
-            "heavy_contigs": as_integers(self.count_rows(census.is_leading)),
-            "light_contigs": as_integers(self.count_rows(self._is_light | in_own_row)),
+            "heavy_contigs": as_integers(self.count_rows(census.chains.is_leading)),
+            "light_contigs": as_integers(self.count_rows(self._is_light)),
         }
 
     @cached_property
@@ -143,23 +144,23 @@ class CellCensus:
 
     @cached_property
     def _is_light(self) -> Mask:
-        """Of the same receptor as the leading chain, and not that chain."""
+        """For all chains: of the same receptor as the leading chain, and not that chain."""
         chains = self._census.chains
-        receptor = chains.options.locus[0][:2]
-        is_partner = np.array([False, *(locus.startswith(receptor) for locus in LOCI)])[chains.loci]
-        is_light: Mask = is_partner & ~self._census.is_leading & (self.of_row >= 0)
-        return is_light
+        leading = chains.options.locus
+        return is_among(
+            chains.all.loci, [locus for locus in LOCI if locus[:2] == leading[0][:2] and locus not in leading]
+        )
 
-    def _best_rows(self, among: Mask, *scores: Mask | Floats) -> Rows:
-        chains = self._census.chains
-        rows = rows_where(among & (self.of_row >= 0))
-        ranked = [*(score[rows] for score in scores), chain_strengths(chains.repertoire, rows)]
-        best: Places = best_places(self.of_row[rows], self.count, *ranked, names=sequences_at(chains.junctions, rows))
-        return np.append(rows, -1).astype(np.int32)[best]
+    def _best_rows(self, among: Mask, *scores: Mask | Floats) -> Places:
+        """`among` marks some of the rows, or of all chains."""
+        every, chains = self._census.chains.all, rows_where(among & np.resize(self.of_row >= 0, len(among)))
+        rows = every.rows_of(chains)
+        ranked = [*(score[chains] for score in scores), chain_strengths(every.repertoire, rows)]
+        best = best_places(self.of_row[rows], self.count, *ranked, names=sequences_at(every.junctions, chains))
+        return np.append(chains, -1).astype(np.int32)[best]
 
 
-def _chain_columns(fetched: Columns, suffix: str, new_suffix: str) -> Columns:
-    chain = {name + new_suffix: fetched[name + suffix] for name in _CHAIN_COLUMNS}
-    residues = chain.pop(f"junction_aa{new_suffix}")
-    translated = _core.rows.translate(chain[f"junction{new_suffix}"])
-    return chain | {f"junction{new_suffix}_aa": first_filled([residues, translated])}  # named as in the table of clones
+def _chain_columns(fetched: ResultTable, suffix: str) -> ResultTable:
+    chain = {name + suffix: fetched[name] for name in _CHAIN_COLUMNS if name != "junction_aa"}
+    residues = first_filled([fetched["junction_aa"], _core.rows.translate(fetched["junction"])])
+    return chain | {f"junction{suffix}_aa": residues}  # named as in the table of clones

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from clonelink.arrays import Categories, Codes, Counts, Floats, Groups, Mask, Places, factorize, rows_where
+from clonelink.arrays import Counts, Floats, Groups, Mask, Places, factorize, rows_where
 from clonelink.describe.texts import alphabetical_ranks, text_codes, texts_at
 
 
@@ -33,21 +33,6 @@ def best_places(groups: Groups, size: int, *scores: NDArray[Any], names: pa.Arra
         first = tied[_is_highest(groups[tied], -alphabetical_ranks(texts_at(names, tied)), size)][::-1]
         best[groups[first]] = first
     return best
-
-
-def heaviest_codes(column: Categories, groups: Groups, weights: Floats, size: int) -> Codes:
-    """Each group's heaviest value that is not empty."""
-    heaviest = np.zeros(size, np.int32)
-    heaviest[groups] = column.codes
-    mixed = np.zeros(size, bool)
-    mixed[groups[heaviest[groups] != column.codes]] = True
-    voting = rows_where(mixed[groups] & (column.codes > 0))
-    pairs, firsts = factorize(groups[voting], column.codes[voting])
-    codes = column.codes[voting[firsts]]
-    ranks = np.argsort(sorted(range(len(column.values)), key=column.values.__getitem__))
-    best = best_places(groups[voting[firsts]], size, np.bincount(pairs, weights[voting]), -ranks[codes])
-    heaviest[best >= 0] = codes[best[best >= 0]]
-    return heaviest
 
 
 def heaviest_texts(texts: pa.Array, groups: Groups, weights: Floats) -> Heaviest:

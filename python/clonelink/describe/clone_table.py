@@ -15,7 +15,7 @@ from clonelink.airr.columns import Needs
 from clonelink.arrays import (
     Categories,
     Places,
-    Rows,
+    commonest,
     first_of_each,
     group_numbers,
     group_sizes,
@@ -23,24 +23,16 @@ from clonelink.arrays import (
     rows_where,
 )
 from clonelink.describe.abundance import Breakdown
-from clonelink.describe.choices import best_places, heaviest_codes, heaviest_texts, quantiles
-from clonelink.describe.picked_rows import Picked, fetch_rows
+from clonelink.describe.choices import best_places, heaviest_texts, quantiles
+from clonelink.describe.picked_rows import Picked, fetch_chains
 from clonelink.describe.study import Study, rounded
-from clonelink.describe.texts import (
-    Columns,
-    gene_names,
-    joined,
-    listed_counts,
-    sequences_at,
-    text_codes,
-    texts_at,
-)
+from clonelink.describe.texts import joined, listed_counts, sequences_at, text_codes, texts_at
 from clonelink.describe.traits import switched_shares
 from clonelink.germline.calls import Calls
 from clonelink.repertoire.counts import chain_strengths
 from clonelink.repertoire.given_clones import subject_ranks
-from clonelink.repertoire.light_chains import find_light_chains
-from clonelink.tables.arrow import as_integers
+from clonelink.tables.arrow import as_integers, spelled_out
+from clonelink.tables.results import ResultTable
 
 CLONE_TABLE_NEEDS = Needs(texts=("sequence_id",))
 MOST_COUNT_COLUMNS = 50
@@ -63,9 +55,9 @@ class CloneTable:
         self._votes = census.votes[self._chosen]
         self._junctions = sequences_at(self._chains.junctions, self._rows)
         self._commonest = heaviest_texts(self._junctions, self._places, self._votes)
-        self._lights = find_light_chains(self._chains, study.threads)
+        self._all = self._chains.all
 
-    def pieces(self) -> Iterator[Columns]:
+    def pieces(self) -> Iterator[ResultTable]:
         """The whole table, some clones at a time. Reads the inputs once more, for the representatives."""
         breakdown = self._study.breakdown
         by_group = {} if breakdown is self._census.by_sample else self._counts_by_group(breakdown)
@@ -74,7 +66,7 @@ class CloneTable:
             piece = {name: column[start : start + _CLONES_AT_ONCE] for name, column in columns.items()}
             yield {name: column.gathered() if isinstance(column, Picked) else column for name, column in piece.items()}
 
-    def outline(self) -> Columns:
+    def outline(self) -> ResultTable:
         census, clones = self._census, self._clones
         columns = {"clone_id": census.names_of(census.ids[clones])} | self._scope() | self._heavy_chains()
         columns |= self._light_genes()
@@ -85,7 +77,7 @@ class CloneTable:
             columns["cells"] = as_integers(census.cell_counts[clones])
         return columns | self._counts_by_sample() | self._traits()
 
-    def _scope(self) -> Columns:
+    def _scope(self) -> ResultTable:
         repertoire, columns = self._chains.repertoire, {}
         if repertoire.subjects.codes.any():
             subjects = subject_ranks(self._chains)[self._rows]
@@ -96,33 +88,26 @@ class CloneTable:
             columns["subject_id"] = joined(names, subjects[once], self._places[once], self._size, ",")
         for name in self._chains.options.group_by:
             if name not in ("subject_id", "v_call", "j_call"):
-                column = repertoire.label(name)
-                columns[name] = self._heaviest(Categories(column.codes[self._rows], column.values))
+                columns[name] = self._commonest_of(repertoire.label(name).at(self._rows), self._places)
         return columns
 
-    def _heavy_chains(self) -> Columns:
+    def _heavy_chains(self) -> ResultTable:
         chains, options = self._chains, self._chains.options
         calls = {"v_call": chains.v, "j_call": chains.j}
         if "c_call" in chains.repertoire.labels:
             calls["c_call"] = Calls.parse(chains.repertoire.labels["c_call"], options)
-        columns = {name: self._heaviest(Categories(c.codes[self._rows], gene_names(c))) for name, c in calls.items()}
+        columns = {name: self._commonest_of(c.spelled().at(self._rows), self._places) for name, c in calls.items()}
         junctions = texts_at(self._junctions, self._commonest.places)
-        return columns | self._with_translation(options.sequence_column, junctions, options.sequence_column)
+        return columns | self._with_translation(options.sequence_column, junctions)
 
-    def _light_genes(self) -> Columns:
-        if not (lights := self._lights):
-            return {}
-        kept, entries = self._light_entries
-        columns = {}
-        for name, calls in (("v_call_light", lights.v), ("j_call_light", lights.j)):
-            genes = Categories(calls.codes[lights.rows[kept]], gene_names(calls))
-            codes = heaviest_codes(genes, self._places[entries], np.ones(len(kept)), self._size)
-            columns[name] = _core.rows.take(genes.values, codes)
-        return columns
+    def _light_genes(self) -> ResultTable:
+        lights, entries = self._lights
+        calls = {"v_call_light": self._all.v, "j_call_light": self._all.j} if len(self._all.lights) else {}
+        return {name: self._commonest_of(c.spelled().at(lights), self._places[entries]) for name, c in calls.items()}
 
-    def _traits(self) -> Columns:
+    def _traits(self) -> ResultTable:
         traits = self._study.traits
-        columns: Columns = {}
+        columns: ResultTable = {}
         if isotypes := traits.isotype_sizes(self._places, self._size, self._chosen):
             columns |= {f"isotype_{name}": as_integers(sizes) for name, sizes in isotypes.items()}
             columns["switched_share"] = rounded(switched_shares(isotypes))
@@ -131,7 +116,7 @@ class CloneTable:
             columns["median_mu_freq"] = rounded(medians)
         return columns
 
-    def _counts_by_sample(self) -> Columns:
+    def _counts_by_sample(self) -> ResultTable:
         breakdown, entries = self._census.by_sample, self._entries_of(self._census.by_sample)
         places, groups = self._place_of_clone[breakdown.clones[entries]], breakdown.places[entries]
         # The cells and the bulk rows of one sample are two groups.
@@ -143,7 +128,7 @@ class CloneTable:
             "sample_counts": listed_counts(names, groups, breakdown.counts[entries], places, self._size),
         } | self._count_columns(breakdown, [f"count_{name}" for name in names])
 
-    def _counts_by_group(self, breakdown: Breakdown) -> Columns:
+    def _counts_by_group(self, breakdown: Breakdown) -> ResultTable:
         columns = "_".join(breakdown.by)
         return self._count_columns(breakdown, [f"count_{columns}_{name}" for name in self._names(breakdown)])
 
@@ -151,7 +136,7 @@ class CloneTable:
         """A clone keeps to its subject, so namesakes from other subjects can share a column."""
         return breakdown.labels if self._chains.options.pool_subjects else breakdown.names_in_panels
 
-    def _count_columns(self, breakdown: Breakdown, names: Sequence[str]) -> Columns:
+    def _count_columns(self, breakdown: Breakdown, names: Sequence[str]) -> ResultTable:
         headings = {name: at for at, name in enumerate(dict.fromkeys(names))}
         if not 1 < len(headings) <= MOST_COUNT_COLUMNS:
             return {}
@@ -167,85 +152,69 @@ class CloneTable:
         return entries[np.argsort(self._place_of_clone[breakdown.clones[entries]], kind="stable")]
 
     def _representatives(self) -> dict[str, pa.Array | Picked]:
-        repertoire, compared = self._chains.repertoire, self._chains.options.sequence_column
-        best, light_rows = self._choose_representatives()
+        repertoire, (best, lights) = self._chains.repertoire, self._choose_representatives()
         rows = self._rows[best]
-        columns: Columns = {}
-        in_own_row = self._lights is not None and self._lights.column != compared  # as in paired OAS files
+        wanted = rows if lights is None else np.concatenate([rows, lights])
         names = ["sequence_id", "cell_id", *_WHOLE_SEQUENCES]
-        names += [f"{name}_light" for name in names if in_own_row]
-        wanted = rows if light_rows is None else np.concatenate([rows, light_rows])
-        fetched = fetch_rows(repertoire.sources, names, wanted, self._study.threads, _with_whole_sequences)
-        heavy = {name: column[: self._size] for name, column in fetched.items()}
-        if self._lights and light_rows is not None:
-            light_junctions = sequences_at(repertoire.texts[self._lights.column], light_rows)
-            columns |= self._with_translation("junction_light", light_junctions, self._lights.column)
+        fetched = fetch_chains(self._all, names, wanted, self._study.threads, _with_whole_sequences)
+        columns: ResultTable = {}
         chosen: dict[str, pa.Array | Picked] = {}
-        if (samples := repertoire.samples.codes[rows]).any():
-            chosen["sample_id"] = _core.rows.take(repertoire.samples.values, samples)
-        chosen |= _filled(heavy, "cell_id", "sequence_id", "sequence")
-        if light_rows is not None:
-            light = {name + ("" if in_own_row else "_light"): column[self._size :] for name, column in fetched.items()}
-            chosen |= {compared: texts_at(self._junctions, best)} | _filled(
-                light, "sequence_id_light", "sequence_light"
-            )
+        if (samples := repertoire.samples.at(rows)).codes.any():
+            chosen["sample_id"] = spelled_out(samples)
+        chosen |= _filled({name: fetched[name][: self._size] for name in ("cell_id", "sequence_id", "sequence")})
+        if lights is not None:
+            columns = self._with_translation("junction_light", sequences_at(self._all.junctions, lights))
+            chosen[self._chains.options.sequence_column] = texts_at(self._junctions, best)
+            chosen |= _filled({f"{name}_light": fetched[name][self._size :] for name in ("sequence_id", "sequence")})
         return columns | {f"representative_{name}": column for name, column in chosen.items()}
 
-    def _choose_representatives(self) -> tuple[Places, Rows | None]:
-        """Each clone's entry, and the row of that entry's light chain or -1.
+    def _choose_representatives(self) -> tuple[Places, Places | None]:
+        """Each clone's entry, and that entry's light chain or -1.
 
         It is a cell with a light chain if the clone has one, then a row with the commonest junction, then one with
         the light junction that most of those have, then the one with the most molecules.
         """
         repertoire, has_commonest = self._chains.repertoire, self._commonest.has_it
         scores = [self._census.in_cell[self._chosen], has_commonest, chain_strengths(repertoire, self._rows)]
-        light_rows = self._light_row_of_each() if self._lights else None
-        if self._lights and light_rows is not None:
-            junctions = text_codes(sequences_at(repertoire.texts[self._lights.column], light_rows))
+        lights = self._strongest_lights() if len(self._all.lights) else None
+        if lights is not None:
+            junctions = text_codes(sequences_at(self._all.junctions, lights))
             alike = group_sizes(group_numbers(self._places, has_commonest, junctions))
-            scores = [light_rows >= 0, *scores[:2], alike, scores[2]]
-        by_name = np.argsort(sorted(range(len(repertoire.samples.values)), key=repertoire.samples.values.__getitem__))
-        scores.append(-by_name[repertoire.samples.codes[self._rows]])
+            scores = [lights >= 0, *scores[:2], alike, scores[2]]
+        scores.append(-repertoire.samples.at(self._rows).ranks())
         names = texts_at(repertoire.texts["sequence_id"], self._rows) if "sequence_id" in repertoire.texts else None
         best = best_places(self._places, self._size, *scores, names=names)
-        return best, None if light_rows is None else light_rows[best]
+        return best, None if lights is None else lights[best]
 
-    def _light_row_of_each(self) -> Rows:
-        """For each entry, its cell's strongest light chain or -1."""
-        assert self._lights
-        repertoire, (kept, entries) = self._chains.repertoire, self._light_entries
-        rows = self._lights.rows[kept]
-        junctions = sequences_at(repertoire.texts[self._lights.column], rows)
-        best = best_places(entries, len(self._rows), chain_strengths(repertoire, rows), names=junctions)
-        return np.append(rows, -1).astype(np.int32)[best]
+    def _strongest_lights(self) -> Places:
+        """For each entry, its cell's or -1."""
+        lights, entries = self._lights
+        strengths = chain_strengths(self._chains.repertoire, self._all.rows_of(lights))
+        best = best_places(entries, len(self._rows), strengths, names=sequences_at(self._all.junctions, lights))
+        return np.append(lights, -1).astype(np.int32)[best]
 
     @cached_property
-    def _light_entries(self) -> tuple[Places, Places]:
+    def _lights(self) -> tuple[Places, Places]:
         """The light chains that belong to these clones, and the entry of each one's heavy chain."""
-        assert self._lights
         entry_of_row = np.full(self._chains.repertoire.rows, -1, np.int32)
         entry_of_row[self._rows] = np.arange(len(self._rows))
-        kept = rows_where(entry_of_row[self._lights.heavy_rows] >= 0)
-        return kept, entry_of_row[self._lights.heavy_rows[kept]]
+        entries = entry_of_row[self._all.heavy_rows]
+        return self._all.lights[entries >= 0], entries[entries >= 0]
 
-    def _heaviest(self, column: Categories) -> pa.Array:
-        return _core.rows.take(column.values, heaviest_codes(column, self._places, self._votes, self._size))
+    def _commonest_of(self, column: Categories, places: Places) -> pa.Array:
+        return _core.rows.take(column.values, commonest(column, places, self._size))
 
-    def _with_translation(self, name: str, junctions: pa.Array, column: str) -> Columns:
-        """`column` is the one that the junctions were read from."""
-        if column.lower().endswith("_aa"):
-            return {name if name == column else f"{name}_aa": junctions}
+    def _with_translation(self, name: str, junctions: pa.Array) -> ResultTable:
+        if self._chains.options.compares_residues:
+            return {name if name.lower().endswith("_aa") else f"{name}_aa": junctions}
         return {name: junctions, f"{name}_aa": _core.rows.translate(junctions)}
 
 
-def _with_whole_sequences(columns: Columns) -> Columns:
+def _with_whole_sequences(columns: ResultTable) -> ResultTable:
     """`sequence` becomes the read where the input has it, and otherwise its aligned part, without gaps."""
-    for suffix in ("", "_light"):
-        if choices := [columns.pop(name + suffix) for name in _WHOLE_SEQUENCES if name + suffix in columns]:
-            columns["sequence" + suffix] = _core.rows.ungapped(choices)
-    return columns
+    choices = [columns[name] for name in _WHOLE_SEQUENCES]
+    return {name: columns[name] for name in ("sequence_id", "cell_id")} | {"sequence": _core.rows.ungapped(choices)}
 
 
-def _filled(columns: dict[str, Picked], *names: str) -> dict[str, Picked]:
-    """Those of the named columns that hold anything."""
-    return {name: columns[name] for name in names if name in columns and columns[name].has_text()}
+def _filled(columns: dict[str, Picked]) -> dict[str, Picked]:
+    return {name: column for name, column in columns.items() if column.has_text()}

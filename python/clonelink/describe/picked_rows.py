@@ -1,20 +1,20 @@
 """A second pass over the inputs for some of their rows, so that no wide column is ever held whole."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import product
 
 import numpy as np
 import pyarrow as pa
 
-from clonelink import _core
 from clonelink.airr.source import Source
-from clonelink.airr.writer import Origins, old_columns, union_layout
-from clonelink.arrays import Places, Rows, rows_where
-from clonelink.describe.texts import Columns, lengths_of, texts_at
-from clonelink.tables.arrow import as_integers
-from clonelink.tables.outputs import OutputFile
-from clonelink.tables.results import write_header
+from clonelink.airr.writer import old_columns, rows_within
+from clonelink.arrays import Places, rows_where
+from clonelink.describe.texts import texts_at
+from clonelink.repertoire.all_chains import BESIDE, AllChains
+from clonelink.tables.arrow import lengths_of
+from clonelink.tables.results import ResultTable
 from clonelink.tables.table import Part, map_parts
 
 
@@ -36,69 +36,33 @@ class Picked:
         return bool(lengths[self.places].any())
 
 
-def fetch_rows(
-    sources: Sequence[Source],
+def fetch_chains(
+    every: AllChains,
     names: Sequence[str],
-    rows: Rows,
+    chains: Places,
     threads: int,
-    reduce: Callable[[Columns], Columns] = dict,
+    reduce: Callable[[ResultTable], ResultTable] = dict,
 ) -> dict[str, Picked]:
-    """These AIRR columns, as the output spells them; empty where an input lacks one, and at a row of -1.
+    """These AIRR columns of these chains, as the output spells them; empty where an input lacks one, and at -1.
 
     `reduce` makes fewer or smaller columns of each part's, before they are kept.
     """
-    wanted = rows_where(np.bincount(rows[rows >= 0]) > 0)
+    wanted = rows_where(np.bincount(chains[chains >= 0]) > 0)
 
-    def fetch(source: Source, first: int, part: Part) -> Columns:
-        picked = _within(wanted, first, part)[1]
+    def fetch(source: Source, first: int, suffix: str, part: Part) -> ResultTable:
+        picked = rows_within(wanted, first, part)[1]
         if len(picked) == 0:
             return {}
-        columns = old_columns(source, [*names], part)
+        columns = old_columns(source, [name + suffix for name in names], part)
         return reduce({name: texts_at(column, picked) for name, column in zip(names, columns, strict=True)})
 
     nothing = reduce(dict.fromkeys(names, pa.nulls(0, pa.large_string())))
-    pieces = {name: [column] for name, column in nothing.items()}
-    for source, first in _with_first_rows(sources):
-        for columns in map_parts(source.table, partial(fetch, source, first), threads):
+    pieces, first = {name: [column] for name, column in nothing.items()}, 0
+    for suffix, source in product(("", BESIDE) if every.has_chains_beside else ("",), every.repertoire.sources):
+        for columns in map_parts(source.table, partial(fetch, source, first, suffix), threads):
             for name, column in columns.items():
                 pieces[name].append(column)
-    places = np.full(int(rows.max(initial=0)) + 2, -1, np.int32)
-    places[wanted] = np.arange(len(wanted))
-    return {name: Picked(pa.chunked_array(chunks), places[rows]) for name, chunks in pieces.items()}
-
-
-def write_picked_rows(
-    sources: Sequence[Source], rows: Rows, new: Mapping[str, pa.Array], output: OutputFile, threads: int
-) -> None:
-    """Write these rows, which are sorted and may repeat, each with its own values of the new columns."""
-    layout = union_layout(sources, list(new))
-    write_header(output, [*layout.header, *new])
-
-    def format_part(source: Source, origins: Origins, first: int, part: Part) -> bytes | memoryview:
-        span, picked = _within(rows, first, part)
-        if len(picked) == 0:
-            return b""
-        width, lines = len(source.table.header), None
-        if part.lines is not None and origins[:width] == list(range(width)):  # such lines need no parsing
-            lines, origins = _core.rows.format_rows(lines=part.lines, rows=picked).data, origins[width:]
-        columns = [column.take(as_integers(picked)) for column in old_columns(source, origins, part)]
-        columns += [column[span] for column in new.values()]
-        return output.encode(_core.rows.format_rows(lines=lines, columns=columns).data)
-
-    for (source, first), origins in zip(_with_first_rows(sources), layout.origins, strict=True):
-        for piece in map_parts(source.table, partial(format_part, source, origins, first), threads):
-            output.write_encoded(piece)
-
-
-def _with_first_rows(sources: Sequence[Source]) -> Iterator[tuple[Source, int]]:
-    first = 0
-    for source in sources:
-        yield source, first
         first += source.rows
-
-
-def _within(rows: Rows, first: int, part: Part) -> tuple[slice, Rows]:
-    """Which of the sorted rows lie in the part, and where. `first` is the first row of its source."""
-    start = first + part.first_row
-    span = slice(*np.searchsorted(rows, np.array([start, start + part.rows], np.int32)))
-    return span, rows[span] - start
+    places = np.full(int(chains.max(initial=0)) + 2, -1, np.int32)
+    places[wanted] = np.arange(len(wanted))
+    return {name: Picked(pa.chunked_array(chunks), places[chains]) for name, chunks in pieces.items()}

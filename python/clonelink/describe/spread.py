@@ -10,8 +10,9 @@ import pyarrow as pa
 from clonelink import _core
 from clonelink.arrays import Rows, rows_where
 from clonelink.clones.space import JunctionSpace
-from clonelink.describe.texts import lengths_of, sequences_at, texts_at
+from clonelink.describe.texts import sequences_at, texts_at
 from clonelink.repertoire.chains import MAX_JUNCTION
+from clonelink.tables.arrow import lengths_of
 
 _MOST_JUNCTIONS = 300
 _WIDEST_LINEAGE = {"bases": 0.18, "residues": 0.3}  # the junctions of a true clone seldom differ more on average

@@ -14,20 +14,13 @@ from clonelink.describe.choices import quantiles
 from clonelink.describe.diversity import ORDERS, Diversity, Rarefied, measure_diversity, rarefy
 from clonelink.describe.options import StudyOptions
 from clonelink.describe.overlap import Sharing
-from clonelink.describe.texts import Columns, as_floats
 from clonelink.describe.traits import Traits, switched_shares, trait_needs
 from clonelink.repertoire.options import ChainOptions
-from clonelink.tables.arrow import as_integers
+from clonelink.tables.arrow import as_floats, as_integers
+from clonelink.tables.results import SHARE_DECIMALS, ResultTable
 
-_DECIMALS = 6
 _RAREFIED = ("hill", "lower", "upper", "resampled")
-# Each table's name, with columns by which its file is known.
-TABLES = {
-    "groups": ("group", "unit", "gini_simpson"),
-    "abundance": ("clone_id", "group", "unit", "frequency"),
-    "overlap": ("group_a", "group_b", "morisita_horn"),
-    "diversity": ("group", "unit", "q", "hill"),
-}
+TABLES = ("groups", "abundance", "overlap", "diversity")
 
 
 def study_needs(chains: ChainOptions, options: StudyOptions, germlines: Sequence[str] = ()) -> Needs:
@@ -57,12 +50,12 @@ class Study:
     def sharing(self) -> Sharing:
         return Sharing(self.breakdown)
 
-    def table(self, name: str) -> Columns:
+    def table(self, name: str) -> ResultTable:
         makers = {"abundance": self._abundance, "overlap": self._overlap, "diversity": self._hill_numbers}
         return self.groups if name == "groups" else makers[name]()
 
     @cached_property
-    def groups(self) -> Columns:
+    def groups(self) -> ResultTable:
         """One row for each group."""
         breakdown, diversity, size = self.breakdown, self.diversity, len(self.breakdown.groups)
         columns = {
@@ -87,7 +80,7 @@ class Study:
             columns["unmutated_share"] = rounded(unmutated / np.where(aligned > 0, aligned, np.nan))
         return self._named(np.arange(size, dtype=np.int32), columns)
 
-    def _abundance(self) -> Columns:
+    def _abundance(self) -> ResultTable:
         """One row for each clone in each group that holds it, in the order of the table of clones."""
         census, breakdown = self.census, self.breakdown
         order = np.argsort(np.argsort(census.ranking)[breakdown.clones], kind="stable")
@@ -99,7 +92,7 @@ class Study:
         clone_ids = census.names_of(census.ids[breakdown.clones[order]])
         return {"clone_id": clone_ids} | self._named(breakdown.places[order], columns)
 
-    def _overlap(self) -> Columns:
+    def _overlap(self) -> ResultTable:
         """One row for each pair of groups that can have clones in common."""
         overlaps = self.sharing.in_panels()
         pairs = [np.triu_indices(len(overlap.places), 1) for overlap in overlaps]
@@ -107,7 +100,7 @@ class Study:
         def gathered(measure: str) -> Floats:
             return np.concatenate([getattr(each, measure)[pair] for each, pair in zip(overlaps, pairs, strict=True)])
 
-        columns: Columns = {}
+        columns: ResultTable = {}
         for side, suffix in enumerate(("_a", "_b")):
             places = np.concatenate([each.places[pair[side]] for each, pair in zip(overlaps, pairs, strict=True)])
             named = self._named(places, {"clones": as_integers(self.diversity.richness[places])})
@@ -115,7 +108,7 @@ class Study:
         columns["shared_clones"] = as_integers(gathered("shared"))
         return columns | {name: rounded(gathered(name)) for name in ("jaccard", "morisita_horn")}
 
-    def _hill_numbers(self) -> Columns:
+    def _hill_numbers(self) -> ResultTable:
         """One row for each group and order."""
         diversity, rarefied, size = self.diversity, self.rarefied, len(self.breakdown.groups)
         places = np.repeat(np.arange(size, dtype=np.int32), len(ORDERS))
@@ -128,7 +121,7 @@ class Study:
         }
         return self._named(places, columns | {name: rounded(getattr(rarefied, name).ravel()) for name in _RAREFIED})
 
-    def _named(self, places: Places, columns: Columns) -> Columns:
+    def _named(self, places: Places, columns: ResultTable) -> ResultTable:
         """The columns that say which group each row is of, followed by these."""
         groups = self.breakdown.groups
 
@@ -147,4 +140,4 @@ class Study:
 
 
 def rounded(numbers: Floats) -> pa.Array:
-    return as_floats(numbers.round(_DECIMALS) + 0)  # the sum turns -0 into 0
+    return as_floats(numbers.round(SHARE_DECIMALS) + 0)  # the sum turns -0 into 0

@@ -6,12 +6,9 @@ import numpy as np
 import pyarrow as pa
 
 from clonelink import _core
-from clonelink.arrays import Codes, Counts, Floats, Mask, Places, Rows, factorize
-from clonelink.germline.calls import Calls
+from clonelink.arrays import Codes, Floats, Mask, Places, Rows, factorize
 from clonelink.tables import compute as pc
-from clonelink.tables.arrow import as_codes, as_integers, as_numbers, as_strings, string_buffers
-
-Columns = dict[str, pa.Array]
+from clonelink.tables.arrow import as_codes, as_integers, as_strings, lengths_of, string_buffers
 
 
 def texts_at(column: pa.Array | pa.ChunkedArray, places: Places) -> pa.Array:
@@ -24,13 +21,6 @@ def sequences_at(column: pa.Array | pa.ChunkedArray, rows: Rows) -> pa.Array:
     return pc.ascii_upper(pc.ascii_trim_whitespace(texts_at(column, rows)))
 
 
-def lengths_of(texts: pa.Array) -> Counts:
-    """0 for a null."""
-    large = texts.cast(pa.large_string())
-    offsets = np.frombuffer(large.buffers()[1], np.int64, len(large) + 1, 8 * large.offset)
-    return np.diff(offsets).astype(np.int32)
-
-
 def text_codes(texts: pa.Array | pa.ChunkedArray) -> Codes:
     """Equal numbers for equal texts, and 0 for an empty one."""
     return _core.rows.Vocabulary([]).encode(texts)
@@ -38,16 +28,6 @@ def text_codes(texts: pa.Array | pa.ChunkedArray) -> Codes:
 
 def alphabetical_ranks(texts: pa.Array) -> Codes:
     return as_codes(pc.rank(texts, tiebreaker="dense"))
-
-
-def as_floats(numbers: Floats) -> pa.Array:
-    """NaN becomes null."""
-    return as_numbers(numbers.astype(float), ~np.isnan(numbers))
-
-
-def gene_names(calls: Calls) -> list[str]:
-    """For each code of the calls."""
-    return [",".join(genes) for genes in calls.sets]
 
 
 def as_flags(truths: Mask) -> pa.Array:

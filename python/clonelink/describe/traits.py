@@ -4,27 +4,24 @@ Both are summed over rows and not over their counts, so that the transcripts of 
 whole sample.
 """
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import takewhile
 from typing import Self
 
 import numpy as np
 
 from clonelink.airr.columns import Needs
-from clonelink.arrays import Categories, Floats, Groups, natural_key
+from clonelink.arrays import Categories, Floats, Groups, rows_where
 from clonelink.describe.abundance import Census
-from clonelink.mutations.rows import alignment_digest, load_mutations
+from clonelink.germline.isotypes import UNSWITCHED
+from clonelink.mutations.alignments import PROFILES, alignment_needs
+from clonelink.mutations.rows import differences_of, mutation_loads, without_alleles
 from clonelink.repertoire.options import ChainOptions
-
-CLASSES = ("IGHM", "IGHD", "IGHG", "IGHA", "IGHE")
-_UNSWITCHED = CLASSES[:2]  # a naive cell makes both from one transcript
-_CONSTANT_GENE = re.compile(r"\bIG[H-]?([MDGAE](?:\d[A-C]?)?)(?![A-Z0-9]|-\d)")  # IGHG1*01, IgG2c, IGHM_CH1
+from clonelink.repertoire.subjects import ISOTYPE_NEEDS
 
 
 def trait_needs(options: ChainOptions, germlines: Sequence[str]) -> Needs:
-    return Needs(labels=("c_call",), digests=(alignment_digest(options.sequence_column, germlines=germlines),))
+    return ISOTYPE_NEEDS | alignment_needs(PROFILES, options.sequence_column, germlines)
 
 
 @dataclass(frozen=True)
@@ -36,36 +33,24 @@ class Traits:
 
     @classmethod
     def measure(cls, census: Census, threads: int) -> Self:
-        repertoire, loads = census.chains.repertoire, None
-        if mutations := load_mutations(repertoire, census.rows, threads):
-            loads = mutations.counts() / np.where(mutations.sites() > 0, mutations.sites(), np.nan)
-        calls = repertoire.label("c_call")
-        codes = calls.codes[census.rows]
-        used = np.bincount(codes, minlength=len(calls.values)) > 0
-        found = [_isotype(call) if is_used else "" for call, is_used in zip(calls.values, used, strict=True)]
-        names = ["", *sorted(set(found) - {""}, key=lambda name: (CLASSES.index(name[:4]), natural_key(name)))]
-        isotypes = Categories(np.array([names.index(name) for name in found], np.int32)[codes], names)
-        return cls(isotypes if len(names) > 1 else None, loads)
+        chains, loads = census.chains, None
+        if differences := differences_of(chains, census.rows, threads):
+            loads = mutation_loads(without_alleles(differences, chains, census.rows, census.clones, threads))
+        isotypes = chains.repertoire.isotypes().at(census.rows)
+        return cls(isotypes if isotypes.codes.any() else None, loads)
 
     def isotype_sizes(self, groups: Groups, size: int, chosen: Groups | slice = slice(None)) -> dict[str, Floats]:
         """For each isotype, its rows in each group. `groups` are those of the `chosen` rows."""
         if self.isotypes is None:
             return {}
-        codes = self.isotypes.codes[chosen]
-        names = enumerate(self.isotypes.values)
+        codes, occurs = self.isotypes.codes[chosen], np.bincount(self.isotypes.codes) > 0
+        names = ((code, self.isotypes.values[code]) for code in rows_where(occurs))
         return {name: np.bincount(groups[codes == code], minlength=size).astype(float) for code, name in names if name}
 
 
 def switched_shares(sizes: dict[str, Floats]) -> Floats:
     """From `isotype_sizes`: of the rows with an isotype, those that are neither IgM nor IgD. NaN if there is none."""
     known = np.sum(list(sizes.values()), axis=0)
-    switched = known - sum(counts for name, counts in sizes.items() if name.startswith(_UNSWITCHED))
+    switched = known - sum(counts for name, counts in sizes.items() if name.startswith(UNSWITCHED))
     shares: Floats = switched / np.where(known > 0, known, np.nan)
     return shares
-
-
-def _isotype(call: str) -> str:
-    """What all the genes of a call have in common, if that is at least their class."""
-    by_position = zip(*_CONSTANT_GENE.findall(call.upper()), strict=False)
-    common = "".join(letters[0] for letters in takewhile(lambda letters: len(set(letters)) == 1, by_position))
-    return f"IGH{common}" if common else ""

@@ -15,7 +15,7 @@ from clonelink.evaluation.datasets import Dataset, file_datasets, simulated_data
 from clonelink.evaluation.options import TRUTH_COLUMN, CompareOptions
 from clonelink.evaluation.scores import Scores
 from clonelink.evaluation.trials import BASELINE, METHODS, Record, Trial, needs_for_trials
-from clonelink.progress import progress
+from clonelink.progress import progress, step
 from clonelink.repertoire.inputs import Inputs, load_repertoire
 from clonelink.repertoire.options import ClassOptions
 from clonelink.simulation.options import Design
@@ -51,6 +51,7 @@ class Comparison:
     failures: pd.DataFrame
 
 
+@step("Compare the methods")
 def compare_methods(
     inputs: Inputs | None, options: CompareOptions, naive: Path | None, trees: Sequence[Path], threads: int
 ) -> Comparison:

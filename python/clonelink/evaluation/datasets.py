@@ -13,7 +13,6 @@ from clonelink.repertoire.chains import needs_for_chains
 from clonelink.repertoire.inputs import Inputs
 from clonelink.repertoire.options import ChainOptions
 from clonelink.repertoire.subjects import short_names
-from clonelink.simulation.materials import load_materials
 from clonelink.simulation.options import Design
 from clonelink.simulation.simulator import Materials, Simulation
 from clonelink.simulation.tree_files import read_trees
@@ -56,7 +55,7 @@ def simulated_datasets(
 ) -> list[Dataset]:
     """Each file of trees, or else each built-in kind, `repeats` times."""
     rows, seed = plain.rows, plain.seed
-    materials = load_materials(naive, None, threads)
+    materials = Materials.load(naive, None, threads)
     if trees:
         names = short_names(list(map(str, trees)))
         kinds = {n: (plain, replace(materials, trees=read_trees(path))) for n, path in zip(names, trees, strict=True)}
@@ -79,4 +78,4 @@ def simulated_datasets(
 
 
 def _simulate(design: Design, materials: Materials) -> list[Source]:
-    return [Source(Simulation(design, materials), {})]
+    return [Source.of(Simulation(design, materials), {})]

@@ -13,6 +13,7 @@ from clonelink.errors import DataError, OptionError
 from clonelink.evaluation.options import TRUTH_COLUMN
 from clonelink.evaluation.scores import Scorer, Scores
 from clonelink.germline.calls import locus_number
+from clonelink.progress import step
 from clonelink.repertoire.chains import BASES
 
 if TYPE_CHECKING:
@@ -75,6 +76,7 @@ def known_rows(repertoire: Columns, truth_column: str | None, among: Mask) -> tu
     return rows, Scorer(_junction_lengths(repertoire)[rows], subjects[rows], truth)
 
 
+@step("Score the clones")
 def evaluate_rows(
     repertoire: Columns, clones: Codes, among: Mask, truth_column: str | None, id_scope: str
 ) -> Evaluation:

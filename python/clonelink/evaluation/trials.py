@@ -26,7 +26,7 @@ Record = dict[str, Any]
 
 BASELINE = "ham"
 _HEAVY_ONLY = ChainOptions(cells=False)
-METHODS: dict[str, Method] = {
+METHODS: dict[str, Method[Any]] = {
     BASELINE: Hierarchical(),
     "unnormalised": Hierarchical(normalize="none"),
     "average": Hierarchical(linkage="average"),
@@ -72,13 +72,13 @@ class Trial:
             self._tables["entropy"] += positional_entropies(within, truth)
         return self._tables
 
-    def _space(self, method: Method, *, pooled: bool) -> JunctionSpace:
+    def _space(self, method: Method[Any], *, pooled: bool) -> JunctionSpace:
         options = replace(_HEAVY_ONLY, pool_subjects=pooled, max_ambiguous=method.usual_max_ambiguous)
         chains = select_chains(self._repertoire, options, self._threads)
         chains.require_members()
         return JunctionSpace(chains, method.distances, self._threads)
 
-    def _try(self, name: str, method: Method, hamming_threshold: Threshold) -> None:
+    def _try(self, name: str, method: Method[Any], hamming_threshold: Threshold) -> None:
         space, threshold = self._space(method, pooled=self._pooled), None
         if isinstance(method, Hierarchical):
             threshold = hamming_threshold

@@ -20,6 +20,7 @@ from clonelink.expression.values.distances import Space
 from clonelink.expression.values.limits import MAX_CONSENSUS_SAMPLES
 from clonelink.expression.values.matrix import Matrix
 from clonelink.expression.values.preparation import narrowed
+from clonelink.progress import step
 
 
 @dataclass(repr=False)
@@ -71,6 +72,7 @@ class ConsensusResult(Result):
         return pd.concat(blocks, ignore_index=True)
 
 
+@step("Cluster")
 def run_consensus(
     dataset: Dataset, options: ConsensusOptions, threads: int, given_draws: ArrayLike | None = None
 ) -> ConsensusResult:

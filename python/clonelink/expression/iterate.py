@@ -20,6 +20,7 @@ from clonelink.expression.rules.significance import SignificanceRule
 from clonelink.expression.rules.silhouette import silhouette_steps
 from clonelink.expression.values.arrays import Integers, serial_blas
 from clonelink.expression.values.preparation import FEWEST_GENES
+from clonelink.progress import step
 
 _VIGNETTE_ITERATIONS = 3
 _MOST_REGROWTHS = 5  # after stray pieces were moved; more than one is rare
@@ -138,6 +139,7 @@ class IterateResult(Result):
         return names
 
 
+@step("Cluster")
 def run_iterate(dataset: Dataset, options: IterateOptions, own_steps: Mapping[str, Any], threads: int) -> IterateResult:
     """`own_steps` are the caller's replacements for the rule's steps, by name."""
     by_significance = options.split_rule == "significance"

@@ -16,6 +16,7 @@ from clonelink.expression.result import Result
 from clonelink.expression.values.arrays import serial_blas
 from clonelink.expression.values.distances import Space
 from clonelink.expression.values.preparation import narrowed
+from clonelink.progress import step
 
 
 @dataclass(repr=False)
@@ -56,6 +57,7 @@ class PamResult(Result):
         return pd.DataFrame(rows, columns=["k", "cluster", "medoid", "samples"])
 
 
+@step("Cluster")
 def run_pam(dataset: Dataset, options: PamOptions, threads: int) -> PamResult:
     count = len(dataset.matrix.samples)
     if options.k is not None and options.k >= count:

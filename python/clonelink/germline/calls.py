@@ -1,13 +1,16 @@
 """Gene calls: from any tool's text to sets of names."""
 
 import re
+import zlib
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from clonelink.arrays import MISSING, Categories, Codes, Counts, Places, Rows
+from clonelink.arrays import MISSING, Categories, Codes, Counts, Groups, Mask, Places, Rows, commonest
 from clonelink.germline.options import LOCI, CallOptions
+from clonelink.sampling import Hashes
 
 MAX_CALLS = 100
 
@@ -58,6 +61,11 @@ def locus_number(text: str) -> int:
     return LOCI.index(locus) + 1 if locus in LOCI else 0
 
 
+def is_among(loci: Codes, names: Collection[str]) -> Mask:
+    """For these locus numbers."""
+    return np.array([False, *(locus in names for locus in LOCI)])[loci]
+
+
 @dataclass(frozen=True)
 class Calls:
     """A column of calls. Rows with the same genes share a code; code 0 has none."""
@@ -71,9 +79,32 @@ class Calls:
         recoded = [known.setdefault(tuple(sorted(parse_call(call, options))), len(known)) for call in column.values]
         return cls(np.array(recoded, np.int32)[column.codes], list(known))
 
+    def at(self, rows: Rows) -> "Calls":
+        return Calls(self.codes[rows], self.sets)
+
+    def followed_by(self, other: "Calls") -> "Calls":
+        known = {genes: code for code, genes in enumerate(dict.fromkeys([*self.sets, *other.sets]))}
+        recoded = np.array([known[genes] for genes in other.sets], np.int32)[other.codes]
+        return Calls(np.concatenate([self.codes, recoded]), list(known))
+
+    def spelled(self) -> Categories:
+        return Categories(self.codes, [",".join(genes) for genes in self.sets])
+
+    def commonest(self, clones: Groups, count: int) -> "Calls":
+        """Each clone's call. Every row has one vote, since its copies tell no more of the gene than it does."""
+        return Calls(commonest(self.spelled(), clones, count), self.sets)
+
     def sizes(self) -> Counts:
         """For each code, its number of genes."""
         return np.array([len(genes) for genes in self.sets], np.int32)
+
+    def hashes(self) -> Hashes:
+        """For each row, a 32-bit number that depends on the names of its genes alone."""
+        return np.array([zlib.crc32(name.encode()) for name in self.spelled().values], np.uint64)[self.codes]
+
+    def are_usable(self) -> Mask:
+        """For each row, whether it has genes, and not too many."""
+        return ((self.sizes() > 0) & (self.sizes() <= MAX_CALLS))[self.codes]
 
     def loci(self) -> Codes:
         """For each row, the locus number of its genes."""

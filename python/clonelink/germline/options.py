@@ -7,6 +7,7 @@ from pathlib import Path
 from clonelink.options import OptionGroup, choice, flag, names
 
 LOCI = ("IGH", "IGK", "IGL", "TRA", "TRB", "TRD", "TRG")
+HEAVY_LOCI = ("IGH", "TRB", "TRD")  # those with D genes
 GENE_LEVELS = ("gene", "allele")
 FASTA_ENDINGS = tuple(ending + packed for ending in (".fasta", ".fa", ".fna", ".fas") for packed in ("", ".gz"))
 

@@ -5,7 +5,6 @@ suggests genes. Whether one of them is used depends on the read, since species s
 see cpp/annotation/reference.hpp.
 """
 
-import json
 import logging
 import re
 from collections import defaultdict
@@ -13,7 +12,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import Any
 
 from clonelink import _core
 from clonelink.errors import DataError
@@ -23,7 +21,7 @@ from clonelink.tables.documents import read_document
 
 logger = logging.getLogger(__name__)
 
-_PACKAGED = Path(__file__).parents[1] / "data" / "germline"
+PACKAGED = Path(__file__).parents[1] / "data" / "germline"
 USERS, HUMAN, MOUSE = range(3)  # the sets, in order of preference
 
 _CYS_COLUMN = 309  # codon 104 of an IMGT-gapped V gene
@@ -66,9 +64,19 @@ class Gene:
         return motif.end() if motif else None
 
     @property
+    def bases(self) -> str:
+        return self.sequence.replace(".", "")
+
+    @property
+    def anchor(self) -> int:
+        """Where in `bases` the conserved codon of a V or J gene starts."""
+        edge = 0 if self.kind == "D" else self.edge or 0
+        return edge - 3 if self.kind == "J" else edge - self.sequence.count(".", 0, edge)
+
+    @property
     def is_whole(self) -> bool:
         """Not if its file was cut off in it, or lost a header and so joined it to others."""
-        has_usual_length = 0 < len(self.sequence.replace(".", "")) <= _LONGEST[self.kind]
+        has_usual_length = 0 < len(self.bases) <= _LONGEST[self.kind]
         return has_usual_length and (self.kind != "V" or self.edge is not None)
 
 
@@ -122,10 +130,8 @@ def _with_users(found: tuple[tuple[Path, Gene], ...], first_place: str) -> Germl
 
 
 @cache
-def recombination_models() -> dict[str, Any]:
-    """How human genes are used and trimmed, by locus: see data/germline/README.md."""
-    models: dict[str, Any] = json.loads((_PACKAGED / "recombination.json").read_bytes())
-    return models
+def human_genes() -> dict[str, Gene]:
+    return {gene.name: gene for gene in _read_genes(PACKAGED / "human.fasta", HUMAN)}
 
 
 @cache
@@ -135,7 +141,7 @@ def _packaged() -> Germlines:
 
 @cache
 def _packaged_genes() -> list[Gene]:
-    return [*_read_genes(_PACKAGED / "human.fasta", HUMAN), *_read_genes(_PACKAGED / "mouse.fasta", MOUSE)]
+    return [*human_genes().values(), *_read_genes(PACKAGED / "mouse.fasta", MOUSE)]
 
 
 def _read_genes(path: Path, gene_set: int) -> Iterator[Gene]:

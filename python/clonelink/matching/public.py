@@ -15,7 +15,6 @@ import pyarrow as pa
 
 from clonelink import _core
 from clonelink.arrays import (
-    Categories,
     Codes,
     Counts,
     Floats,
@@ -28,23 +27,14 @@ from clonelink.arrays import (
     rows_where,
 )
 from clonelink.describe.abundance import Census
-from clonelink.describe.choices import heaviest_codes, heaviest_texts
-from clonelink.describe.texts import (
-    Columns,
-    alphabetical_ranks,
-    as_flags,
-    as_floats,
-    gene_names,
-    joined,
-    lengths_of,
-    sequences_at,
-    text_codes,
-    texts_at,
-)
+from clonelink.describe.choices import heaviest_texts
+from clonelink.describe.texts import alphabetical_ranks, as_flags, joined, sequences_at, text_codes, texts_at
 from clonelink.errors import DataError
 from clonelink.germline.calls import Calls, gene_pairs
+from clonelink.progress import step
 from clonelink.repertoire.given_clones import subject_ranks
-from clonelink.tables.arrow import as_integers
+from clonelink.tables.arrow import as_floats, as_integers, lengths_of, spelled_out
+from clonelink.tables.results import ResultTable
 
 
 @dataclass(frozen=True)
@@ -62,7 +52,7 @@ class Clonotypes:
     centres: Places
     subject_counts: Counts
 
-    def table(self) -> Columns:
+    def table(self) -> ResultTable:
         """One row for each clonotype."""
         members = rows_where(self.public_ids > 0)
         members = members[np.lexsort((self.subjects[members], self.public_ids[members]))]
@@ -73,8 +63,8 @@ class Clonotypes:
         np.minimum.at(lowest, places, self.identities[members])
         columns = {
             "public_id": as_integers(np.arange(1, size + 1)),
-            "v_call": _core.rows.take(gene_names(self.v), self.v.codes[self.centres]),
-            "j_call": _core.rows.take(gene_names(self.j), self.j.codes[self.centres]),
+            "v_call": spelled_out(self.v.spelled().at(self.centres)),
+            "j_call": spelled_out(self.j.spelled().at(self.centres)),
             "centre_cdr3_aa": texts_at(self.cdr3s, self.centres),
             "subjects": as_integers(self.subject_counts),
             "subject_ids": joined(names, self.subjects[members[once]], places[once], size, ","),
@@ -87,6 +77,7 @@ class Clonotypes:
         return columns
 
 
+@step("Find public clonotypes")
 def find_clonotypes(census: Census, identity: float, threads: int) -> Clonotypes:
     """No clone of the census may span subjects."""
     chains, rows, count = census.chains, census.rows, len(census.ids)
@@ -104,17 +95,15 @@ def find_clonotypes(census: Census, identity: float, threads: int) -> Clonotypes
     row_cdr3s = _core.matching.residues([(junctions, _core.clones.Reading(alphabet, trim=trim))], threads=threads)
     weights = census.votes * (lengths_of(row_cdr3s) > 0)
     cdr3s = texts_at(row_cdr3s, heaviest_texts(row_cdr3s, census.clones, weights).places)
-    v, j = (
-        Calls(heaviest_codes(Categories(c.codes[rows], gene_names(c)), census.clones, census.votes, count), c.sets)
-        for c in (chains.v, chains.j)
-    )
-
+    v, j = (calls.at(rows).commonest(census.clones, count) for calls in (chains.v, chains.j))
     clones, neighbours, identities = _close_clones(cdr3s, v, j, identity, threads)
     candidates = rows_where(np.bincount(clones, subjects[clones] != subjects[neighbours], count) > 0)
     # Of two that reach as many subjects, the more central goes first, and then the first in the alphabet.
     closeness = np.bincount(clones, np.rint(identities * 1000), count)
-    spelled = [_core.rows.take(gene_names(calls), calls.codes[candidates]) for calls in (j, v)]
-    by_name = [alphabetical_ranks(texts) for texts in (*spelled, texts_at(cdr3s, candidates))]
+    by_name = [
+        *(calls.spelled().ranks()[candidates] for calls in (j, v)),
+        alphabetical_ranks(texts_at(cdr3s, candidates)),
+    ]
     candidates = candidates[np.lexsort(np.vstack([*by_name, -closeness[candidates]]))]
     centre_of = _core.matching.centres(candidates=candidates, items=clones, neighbours=neighbours, subjects=subjects)
 

@@ -12,13 +12,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 
-import numpy as np
-
 from clonelink import _core
 from clonelink.arrays import MISSING
 from clonelink.errors import DataError, OptionError
 from clonelink.germline.calls import parse_call
 from clonelink.germline.options import CallOptions
+from clonelink.tables.arrow import as_texts
 from clonelink.tables.open_table import read_columns
 from clonelink.tables.table import Table, plain_name
 
@@ -99,7 +98,7 @@ def _find_columns(header: Sequence[str], renames: Mapping[str, str]) -> dict[str
 def _as_cdr3s(cells: list[str], name: str, heading: str, table_name: str) -> list[str]:
     """The amino acids between the conserved ends, from a column of either kind and either alphabet."""
     texts = [re.sub(r"[\s.-]", "", _as_typed(cell)) for cell in cells]
-    translations = _core.rows.translate(_core.rows.take(texts, np.arange(len(texts), dtype=np.int32))).to_pylist()
+    translations = _core.rows.translate(as_texts(texts)).to_pylist()
     says_bases = name == "junction"
     texts = [
         translation if _BASES.fullmatch(text) or (says_bases and translation) else text

@@ -10,11 +10,12 @@ import pyarrow as pa
 from clonelink import _core
 from clonelink.airr.columns import Needs
 from clonelink.arrays import Counts, Floats, Mask, Places, Rows, factorize
-from clonelink.describe.texts import lengths_of
 from clonelink.germline.calls import Calls
 from clonelink.germline.options import CallOptions
 from clonelink.matching.queries import Queries
+from clonelink.progress import step
 from clonelink.repertoire.subjects import Repertoire
+from clonelink.tables.arrow import as_texts, lengths_of
 
 logger = logging.getLogger(__name__)
 
@@ -37,10 +38,11 @@ class Hits:
     mismatches: Counts
 
 
+@step("Search")
 def find_hits(queries: Queries, repertoire: Repertoire, identity: float, threads: int) -> Hits:
     sources = [(repertoire.texts[name], reading) for name, reading in _READINGS.items() if name in repertoire.texts]
     cdr3s: pa.Array = _core.matching.residues(sources, threads=threads)
-    sought = _core.rows.take(queries.cdr3s, np.arange(len(queries.cdr3s), dtype=np.int32))
+    sought = as_texts(queries.cdr3s)
     places, rows, equal = _core.matching.close_pairs(sought, cdr3s, identity=identity, threads=threads)
     for name, genes in (("v_call", queries.v), ("j_call", queries.j)):
         if any(genes):

@@ -10,21 +10,28 @@ The junction anchors the alignment. Outwards from it a read stays in step with i
 only the few reads that fall out of step go to an aligner, and only from there on. Nothing depends on other rows.
 """
 
+from collections.abc import Sequence
 from threading import Lock
 
 import pyarrow as pa
 
 from clonelink import _core
-from clonelink.airr.columns import Digest, ReadMore
+from clonelink.airr.columns import Digest, Needs, ReadMore
 from clonelink.annotation.aligner import align_with_gaps
 from clonelink.arrays import Codes
 from clonelink.germline.reference import Germlines, load_germlines
+from clonelink.repertoire.all_chains import BESIDE
+
+PROFILES, ALIGNMENTS = "mutations by site", "whole alignments"  # the two digests
 
 
-def digest_of_alignments(
-    name: str, compared_column: str, suffix: str, places: tuple[str, ...], *, whole: bool
-) -> Digest:
-    """Each row's `whole` alignment, or only its mutations. `places` are the user's files of reference genes."""
+def alignment_needs(name: str, compared_column: str = "junction", germlines: Sequence[str] = ()) -> Needs:
+    """What to read for one of the digests, for all chains. `germlines` are the user's files of reference genes."""
+    return Needs(digests=(_digest(name, compared_column, "", germlines), _digest(name, "junction", BESIDE, germlines)))
+
+
+def _digest(name: str, compared_column: str, suffix: str, places: Sequence[str]) -> Digest:
+    whole = name == ALIGNMENTS
     users_genes = load_germlines(places) if places else None  # at once, so that a bad file stops the run early
 
     def digest(
@@ -51,9 +58,10 @@ def digest_of_alignments(
             whole=whole,
         )
 
+    make = digest if whole else lambda *columns: _without_repeats(digest(*columns))
     columns = ("sequence_alignment", "junction", compared_column, "germline_alignment", "germline_alignment_d_mask")
-    origins = ("sequence_alignment" + suffix, "sequence" + suffix)
-    return Digest(name + suffix, origins, tuple(column + suffix for column in columns), digest)
+    origins = ("sequence_alignment" + suffix, "sequence" + suffix, *(["junction" + suffix] if suffix else []))
+    return Digest(name + suffix, origins, tuple(column + suffix for column in columns), make)
 
 
 _LOADING = Lock()  # parts are read side by side, and one of them loading the genes is enough
@@ -64,3 +72,10 @@ def _called(calls: pa.Array, genes: Germlines) -> tuple[Codes, list[list[int]]]:
     codes = vocabulary.encode(calls)
     texts = vocabulary.values().view(pa.large_binary()).to_pylist()
     return codes, [genes.called(text.decode(errors="replace")) for text in texts]
+
+
+def _without_repeats(digests: pa.Array) -> pa.DictionaryArray:
+    """The digests are the largest thing in memory, and most unmutated rows have the same one."""
+    places, distinct = _core.mutations.distinct(digests)
+    kind = pa.dictionary(pa.int32(), distinct.type)
+    return pa.DictionaryArray.from_buffers(kind, len(places), [None, pa.py_buffer(places)], distinct)

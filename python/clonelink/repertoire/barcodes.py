@@ -8,6 +8,7 @@ Whether the chains stay paired tells the two cases apart.
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -40,8 +41,8 @@ def find_barcodes(columns: Columns) -> tuple[Columns, Groups]:
     if not doubted.any():
         return columns, cells
     cells[doubted] = 0
-    if "cell_id" in columns.fingerprints:
-        columns.fingerprints["cell_id"][doubted] = 0
+    ids = {name: found * ~doubted if name == "cell_id" else found for name, found in columns.fingerprints.items()}
+    columns = replace(columns, fingerprints=ids)
     return columns.with_filled("cell_id", Categories(np.zeros(columns.rows, np.int32), [""]), doubted), cells
 
 

@@ -12,13 +12,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from clonelink.airr.standard import COUNTS, as_integer
-from clonelink.arrays import Codes, Groups, Mask, Places, Rows, first_of_each, group_numbers, rows_where
-from clonelink.germline.options import LOCI
+from clonelink.arrays import Codes, Groups, Mask, Rows, first_of_each, group_numbers, rows_where
+from clonelink.germline.calls import is_among
 from clonelink.repertoire.notes import Note, add_note, count_notes
 from clonelink.repertoire.options import RowOptions
 from clonelink.repertoire.subjects import Repertoire
 
-_PARTNERS: dict[tuple[str, ...], tuple[str, ...]] = {("IGH",): ("IGK", "IGL"), ("TRB",): ("TRA",), ("TRD",): ("TRG",)}
+PARTNERS: dict[tuple[str, ...], tuple[str, ...]] = {("IGH",): ("IGK", "IGL"), ("TRB",): ("TRA",), ("TRD",): ("TRG",)}
 _TRACE_RATIO = 5  # the leading chain has at least this many times the molecules; see docs/formats.md
 
 
@@ -28,7 +28,7 @@ class Cells:
     of_row: Groups  # a row outside any cell has a number of its own
     light_rows: Rows  # the light chains of cells that have a clone
     heavy_rows: Rows  # for each of those, its cell's heavy chain
-    informative: Places  # places in light_rows of the chains that can split a clone
+    informative: tuple[Rows, Rows]  # the same two, for the chains that can split a clone
     unassigned: dict[str, int]  # the cells without a clone, by reason
 
 
@@ -39,20 +39,19 @@ def find_cells(
     standing: Codes,
     notes: Codes,
     identify: Callable[[Rows], Groups],
-) -> Cells | None:
-    """Pair the chains of each cell and add to `notes`.
+) -> tuple[Cells, Codes]:
+    """Pair the chains of each cell. Also returns the `notes` with those that this adds.
 
     `standing` is 2 for a complete chain that is marked productive, 1 if that is unknown, and 0 for any other.
     `identify` gives equal numbers to rows with equal genes and junction.
     """
-    cells = repertoire.cells
-    if cells is None or not options.cells or options.locus not in _PARTNERS:
-        return None
+    cells, notes = repertoire.cells, notes.copy()
+    assert cells is not None
     numbers = int(cells.max()) + 1
     in_cell = (cells > 0) & (notes != Note.NOT_A_CELL)
     trusted = in_cell & (notes != Note.LOW_CONFIDENCE)
-    heavy = trusted & (loci == LOCI.index(options.locus[0]) + 1)
-    light = trusted & np.array([False, *(locus in _PARTNERS[options.locus] for locus in LOCI)])[loci]
+    heavy = trusted & is_among(loci, options.locus)
+    light = trusted & is_among(loci, PARTNERS[options.locus])
 
     def best_in_cell(chains: Mask) -> Mask:
         best = np.ones(numbers, np.int32)
@@ -89,14 +88,15 @@ def find_cells(
     for telling in (heavy, leading):
         reasons[cells[telling]] = 0
         np.maximum.at(reasons, cells[telling], notes[telling])
+    informative = light_rows[leading_light[light_rows]]
     return Cells(
         count=int(np.count_nonzero(np.bincount(cells[in_cell]))),
         of_row=np.where(cells > 0, cells, numbers + np.arange(len(cells), dtype=np.int32)),
         light_rows=light_rows,
         heavy_rows=heavy_of_cell[cells[light_rows]],
-        informative=rows_where(leading_light[light_rows]),
+        informative=(informative, heavy_of_cell[cells[informative]]),
         unassigned=count_notes(reasons[heavy_of_cell < 0]),
-    )
+    ), notes
 
 
 def _are_traces(repertoire: Repertoire, rows: Rows, cells: Groups, chains: Groups) -> Mask:

@@ -13,9 +13,11 @@ from clonelink.airr.recognition import residue_options
 from clonelink.airr.standard import COUNTS
 from clonelink.arrays import Codes, Counts, Groups, Mask, Rows, group_numbers, rows_where
 from clonelink.errors import DataError
-from clonelink.germline.calls import MAX_CALLS, Calls, locus_number
+from clonelink.germline.calls import Calls, is_among, locus_number
 from clonelink.germline.options import LOCI
-from clonelink.repertoire.cells import Cells, find_cells
+from clonelink.progress import step
+from clonelink.repertoire.all_chains import BESIDE, AllChains, reading_for
+from clonelink.repertoire.cells import PARTNERS, Cells, find_cells
 from clonelink.repertoire.notes import Note, add_note, count_notes
 from clonelink.repertoire.options import ChainOptions
 from clonelink.repertoire.subjects import Repertoire
@@ -29,7 +31,7 @@ _RESIDUES = re.compile("[ACDEFGHIKLMNPQRSTVWYX*]+")
 
 @dataclass(frozen=True)
 class Chains:
-    """Every array has one value for each row of the repertoire, except `members`."""
+    """Every array has one value for each row of the repertoire, except `members` and those of `all`."""
 
     repertoire: Repertoire
     options: ChainOptions
@@ -41,6 +43,7 @@ class Chains:
     notes: Codes
     members: Rows  # the rows that make clones
     cells: Cells | None
+    all: AllChains  # the rows, and any light chains that stand beside them
 
     @property
     def subjects(self) -> Codes:
@@ -50,6 +53,11 @@ class Chains:
     def junctions(self) -> pa.ChunkedArray:
         """The compared column."""
         return self.repertoire.texts[self.options.sequence_column]
+
+    @property
+    def is_leading(self) -> Mask:
+        """Whether a row is of a locus that makes clones."""
+        return is_among(self.loci, self.options.locus)
 
     def require_members(self) -> None:
         """Stop, with the reasons, if no row can make a clone."""
@@ -83,19 +91,13 @@ def needs_for_chains(options: ChainOptions) -> Needs:
     return needs | Needs(labels=in_cells, cell_labels=COUNTS, keys=("cell_id",), texts=("junction_light",))
 
 
-def reading_for(options: ChainOptions, alphabet: str = "bases") -> _core.clones.Reading:
-    """How the kernels read the compared column. `alphabet` can ask for nucleotides to be translated."""
-    if options.compares_residues:
-        return _core.clones.Reading("residues", trim=int(options.cdr3))
-    return _core.clones.Reading(alphabet, trim=3 * options.cdr3)
-
-
+@step("Choose the chains")
 def select_chains(repertoire: Repertoire, options: ChainOptions, threads: int) -> Chains:
     v, j = (Calls.parse(repertoire.label(name), options) for name in ("v_call", "j_call"))
     column = repertoire.texts[options.sequence_column]
     lengths, ambiguous = _core.clones.inspect(column, reading_for(options), threads)
     loci, mixed = _find_loci(repertoire, v, j)
-    wanted = np.array([False, *(locus in options.locus for locus in LOCI)])[loci]
+    wanted = is_among(loci, options.locus)
     unproductive = is_unproductive(repertoire)
 
     notes = np.zeros(repertoire.rows, np.int32)
@@ -105,8 +107,7 @@ def select_chains(repertoire: Repertoire, options: ChainOptions, threads: int) -
     add_note(notes, mixed & (not options.keep_mixed_loci), Note.MIXED_LOCI)
     add_note(notes, v.codes == 0, Note.NO_V_CALL)
     add_note(notes, j.codes == 0, Note.NO_J_CALL)
-    too_many = (v.sizes() > MAX_CALLS)[v.codes] | (j.sizes() > MAX_CALLS)[j.codes]
-    add_note(notes, too_many, Note.TOO_MANY_CALLS)
+    add_note(notes, ~(v.are_usable() & j.are_usable()), Note.TOO_MANY_CALLS)
     add_note(notes, lengths == 0, Note.NO_JUNCTION)
     add_note(notes, _holds_several(column, ambiguous < 0), Note.MULTIPLE_HEAVY_CHAINS)
     add_note(notes, ambiguous < 0, Note.INVALID_JUNCTION)
@@ -119,16 +120,20 @@ def select_chains(repertoire: Repertoire, options: ChainOptions, threads: int) -
         add_note(notes, repertoire.label(name).codes == 0, Note.NO_GROUP_VALUE)
 
     cells = None
-    if repertoire.cells is not None:
-        complete = (v.codes > 0) & (j.codes > 0) & (lengths > 0) & ~mixed & ~too_many
+    if repertoire.cells is not None and options.cells and options.locus in PARTNERS:
+        complete = v.are_usable() & j.are_usable() & (lengths > 0) & ~mixed
         standing = np.where(complete & ~unproductive, 1 + repertoire.says("productive", "T"), 0)
 
         def identify(rows: Rows) -> Groups:
             classes = group_numbers(v.codes[rows], j.codes[rows], lengths[rows])
             return _core.clones.Junctions(column, rows, classes, None, reading_for(options), threads).items
 
-        cells = find_cells(repertoire, options, loci, standing, notes, identify)
-    return Chains(repertoire, options, v, j, loci, lengths, ambiguous, notes, rows_where(notes == 0), cells)
+        cells, notes = find_cells(repertoire, options, loci, standing, notes, identify)
+    none = np.zeros(0, np.int32)
+    every = AllChains(repertoire, v, j, loci, lengths, column, *(cells.informative if cells else (none, none)))
+    if options.cells and "junction" + BESIDE in repertoire.texts:
+        every = every.with_chains_beside(options, notes == 0, threads)
+    return Chains(repertoire, options, v, j, loci, lengths, ambiguous, notes, rows_where(notes == 0), cells, every)
 
 
 def is_unproductive(repertoire: Repertoire) -> Mask:

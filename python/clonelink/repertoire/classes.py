@@ -44,7 +44,7 @@ def find_classes(chains: Chains, across: Sequence[str] = ()) -> Groups:
     return np.take(group_numbers(roots), kinds)
 
 
-def family_parts(chains: Chains) -> Groups:
+def find_families(chains: Chains) -> Groups:
     """For each member, its scope and the family of its first V gene."""
     families: dict[str, int] = {}
     names = (_FAMILY.match(genes[0]) if genes else None for genes in chains.v.sets)
@@ -54,6 +54,6 @@ def family_parts(chains: Chains) -> Groups:
 
 def find_territories(chains: Chains, classes: Groups) -> Groups:
     """For each member. `classes` has the members' classes."""
-    parts = family_parts(chains)
+    families = find_families(chains)
     class_numbers, firsts = factorize(classes)
-    return group_numbers(_core.rows.components(parts.max() + 1, parts, parts[firsts][class_numbers])[parts])
+    return group_numbers(_core.rows.components(families.max() + 1, families, families[firsts][class_numbers])[families])

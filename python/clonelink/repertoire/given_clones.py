@@ -72,9 +72,7 @@ def read_clones(chains: Chains) -> GivenClones:
 
 def subject_ranks(chains: Chains) -> Codes:
     """Each row's subject, numbered in the order of the names."""
-    names = chains.repertoire.subjects.values
-    ranks = np.argsort(sorted(range(len(names)), key=lambda at: natural_key(names[at])))
-    return ranks.astype(np.int32)[chains.subjects]
+    return chains.repertoire.subjects.ranks(natural_key)
 
 
 def refuse_mixed_runs(chains: Chains, rows: Rows, clones: Groups) -> None:

@@ -13,13 +13,13 @@ from clonelink.airr.recognition import recognising, with_advice
 from clonelink.airr.sample_sheet import Input, read_sample_sheet
 from clonelink.airr.source import Source
 from clonelink.errors import OptionError
+from clonelink.options import FilePath
 from clonelink.repertoire.chains import Chains, needs_for_chains, select_chains
 from clonelink.repertoire.checks import check_chains, check_renames
 from clonelink.repertoire.options import ChainOptions, ClassOptions
 from clonelink.repertoire.subjects import SUBJECT_NEEDS, WRITING_NEEDS, Repertoire, resolve
 from clonelink.repertoire.understood import describe_input, describe_new_ids
 from clonelink.resources import thread_count
-from clonelink.tables.input_file import FilePath
 from clonelink.tables.open_table import checked
 from clonelink.tables.table import HeaderError
 from clonelink.tables.typed import FrameTable
@@ -73,7 +73,7 @@ class Inputs:
             return open_sources(self.files, required, self.renames)
         table = FrameTable(self.frame)
         try:
-            return [Source(checked(table, recognising(required, self.renames)), self.renames)]
+            return [Source.of(checked(table, recognising(required, self.renames)), self.renames)]
         except HeaderError as error:
             raise with_advice(error, table.name) from None
 

@@ -17,24 +17,31 @@ from clonelink.airr.columns import Columns, Needs
 from clonelink.airr.formats import SAMPLE_NAMES, SUBJECT_NAMES
 from clonelink.arrays import Categories, Codes, Mask, factorize, first_of_each, ids_by_appearance
 from clonelink.errors import OptionError
+from clonelink.germline.isotypes import first_isotypes
+from clonelink.progress import step
 from clonelink.repertoire.barcodes import find_barcodes, library_boundaries
 from clonelink.repertoire.options import ClassOptions, SubjectOptions
 from clonelink.repertoire.subject_columns import choose_subject_column
 from clonelink.repertoire.unique_ids import with_unique_ids
 
 SUBJECT_NEEDS = Needs(labels=(*SUBJECT_NAMES, *SAMPLE_NAMES, "repertoire_id"))
+ISOTYPE_NEEDS = Needs(labels=("c_call", "isotype"))
 WRITING_NEEDS = Needs(labels=("v_call",), keys=("cell_id",), writes_rows=True)
 _LIBRARY_NAMES = (*SAMPLE_NAMES[1:], "repertoire_id")
 
 
 @dataclass(frozen=True)
 class Repertoire(Columns):
-    """Columns whose subjects, samples and cells are settled. Only `subjects.resolve` makes one."""
+    """Columns whose subjects, samples and cells are settled. Only `settle` makes one."""
 
     subjects: Categories  # empty for a row that names none
     samples: Categories  # a sample is one of these names within one subject
     cells: Codes | None  # a number from 1 for each cell and 0 for a bulk row; None if no row has a barcode
     subject_columns: Collection[str] = ()  # the inputs' own names for those that gave the subjects
+
+    def isotypes(self) -> Categories:
+        """Each row's, if the columns were read with ISOTYPE_NEEDS."""
+        return first_isotypes(*map(self.label, ISOTYPE_NEEDS.labels))
 
 
 def resolve(read: Columns, options: ClassOptions) -> Repertoire:
@@ -50,6 +57,7 @@ def resolve(read: Columns, options: ClassOptions) -> Repertoire:
     return repertoire
 
 
+@step("Settle subjects, samples and cells")
 def settle(read: Columns, options: SubjectOptions, group_by: Sequence[str] = ()) -> Repertoire:
     """All that can be settled before it is known whether the rows will be pooled."""
     columns, subject_columns = choose_subject_column(read, pooled=options.pool_subjects)

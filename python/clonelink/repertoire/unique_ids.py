@@ -5,7 +5,6 @@ next tool goes by the id alone: scirpy fuses the cells, and Dowser stops. So an 
 gets the sample's name in front. Other ids stay, and so do repeats within a sample, which may mean something.
 """
 
-import copy
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -25,14 +24,11 @@ def with_unique_ids(columns: _Columns, boundaries: Sequence[Categories]) -> _Col
     """`boundaries` are the columns that together tell one sample from another, the best for naming it first."""
     varying = [column for column in boundaries if column.codes.min() != column.codes.max()]
     found = {name: _prefixes(ids, varying) for name, ids in columns.fingerprints.items() if varying}
-    sources = []
-    for source, span in columns.spans():
-        sources.append(copy.copy(source))
-        sources[-1].prefixes = {
-            name: Categories(prefixes.codes[span], prefixes.values)
-            for name, prefixes in found.items()
-            if prefixes and prefixes.codes[span].any()
-        }
+
+    def prefixes_in(span: slice) -> dict[str, Categories]:
+        return {name: prefixes.at(span) for name, prefixes in found.items() if prefixes and prefixes.codes[span].any()}
+
+    sources = [replace(source, prefixes=prefixes_in(span)) for source, span in columns.spans()]
     return replace(columns, sources=sources, fingerprints={})
 
 

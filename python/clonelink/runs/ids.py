@@ -33,8 +33,7 @@ from clonelink.arrays import (
 )
 from clonelink.clones.pipeline import HIGHEST_ID, Grouping
 from clonelink.errors import DataError, OptionError
-from clonelink.germline.calls import Calls
-from clonelink.germline.options import LOCI
+from clonelink.progress import step
 from clonelink.repertoire.chains import Chains, needs_for_chains, select_chains
 from clonelink.repertoire.inputs import Inputs, load_repertoire
 from clonelink.repertoire.options import ChainOptions
@@ -82,13 +81,14 @@ class EarlierRun:
         self._heavy_ids = np.where(heavy_ids > 0, heavy_ids, self._ids)
         self._highest = int(max(self._ids.max(), heavy_ids.max(), highest.max()))
 
+    @step("Keep the ids")
     def renumber(self, grouping: Grouping) -> Renumbering:
         """The grouping's chains must have been read with MATCHING_NEEDS."""
         if any(source.is_shard for source in grouping.chains.repertoire.sources):
             raise OptionError("--keep-ids needs all rows in one run, since merge numbers the clones of shards anew")
-        old_rows = _leading_rows(self._chains)
+        old_rows = rows_where(self._chains.is_leading)
         old_rows = old_rows[self._ids[old_rows] > 0]
-        new_rows = _match_rows(self._chains, old_rows, grouping.chains, _leading_rows(grouping.chains))
+        new_rows = _match_rows(self._chains, old_rows, grouping.chains, rows_where(grouping.chains.is_leading))
 
         def at_old_rows(ids: Groups) -> Groups:
             return np.where(new_rows >= 0, ids[new_rows], 0)
@@ -135,10 +135,6 @@ class EarlierRun:
             )
 
 
-def _leading_rows(chains: Chains) -> Rows:
-    return rows_where(np.array([False, *(locus in chains.options.locus for locus in LOCI)])[chains.loci])
-
-
 def _match_rows(old: Chains, old_rows: Rows, new: Chains, new_rows: Rows) -> Rows:
     """For each old row, the new row that it is, or -1. Each key pairs up the rows that those before it left over."""
     matches = np.full(len(old_rows), -1, np.int32)
@@ -176,9 +172,6 @@ def _keys(old: Chains, old_rows: Rows, new: Chains, new_rows: Rows) -> Iterator[
         spelled = (pc.ascii_upper(pc.ascii_trim_whitespace(column)) for column in columns)
         return np.concatenate([vocabulary.encode(text)[rows] for text, (_, rows) in zip(spelled, sides, strict=True)])
 
-    def genes(calls: Calls) -> Categories:
-        return Categories(calls.codes, [",".join(names) for names in calls.sets])
-
     before, after = old.repertoire, new.repertoire
     common = [texts(old.junctions, new.junctions)]
     common += [labels(before.label(name), after.label(name)) for name in new.options.group_by if name in before.labels]
@@ -198,7 +191,7 @@ def _keys(old: Chains, old_rows: Rows, new: Chains, new_rows: Rows) -> Iterator[
     yield from ([*common, name] for name in names)
     # Without subjects on both sides, the same junction could be another person's.
     if both_name_subjects or all(len(np.unique(chains.subjects[rows])) < 2 for chains, rows in sides):
-        common += [labels(genes(old.v), genes(new.v)), labels(genes(old.j), genes(new.j))]
+        common += [labels(old.v.spelled(), new.v.spelled()), labels(old.j.spelled(), new.j.spelled())]
         yield [*common, samples]
         yield common
 

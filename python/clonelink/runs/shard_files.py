@@ -1,27 +1,36 @@
 """Shards on disk: rows that carry their first position, and the way back into one file."""
 
+import hashlib
+import json
+import logging
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import quote, unquote
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from clonelink import _core
-from clonelink.airr.formats import SHARD_CUT, SHARD_ROW, SHARD_SETTINGS, SHARD_TOTAL
+from clonelink.airr.formats import SHARD_CUT, SHARD_RECORD, SHARD_ROW, SHARD_SETTINGS, SHARD_TOTAL
 from clonelink.airr.writer import NewColumns
-from clonelink.arrays import Categories, Codes, ids_by_appearance
+from clonelink.arrays import Categories, Codes, Groups, count_distinct, ids_by_appearance
+from clonelink.clones.pipeline import Grouping
 from clonelink.errors import DataError
-from clonelink.repertoire.notes import NAMES
+from clonelink.progress import step
+from clonelink.runs.record import RunRecord, count_rows
+from clonelink.tables import compute as pc
 from clonelink.tables.arrow import as_codes
+from clonelink.tables.documents import refusing_damage
 from clonelink.tables.open_table import needing, open_table, read_columns
 from clonelink.tables.outputs import OutputFile
 from clonelink.tables.results import write_header
 from clonelink.tables.table import Table
 
+logger = logging.getLogger(__name__)
+
 _ID_COLUMNS = ("clone_id", "heavy_clone_id")
-_SHARD_COLUMNS = (SHARD_CUT, SHARD_ROW, SHARD_TOTAL, SHARD_SETTINGS)
+_SHARD_COLUMNS = (SHARD_CUT, SHARD_ROW, SHARD_TOTAL, SHARD_SETTINGS, SHARD_RECORD)
 _WINDOW_ROWS = 1 << 14
 
 
@@ -34,6 +43,26 @@ def shard_columns(rows: int, *, by_length: bool) -> NewColumns:
     }
 
 
+def stamp_for_shard(grouping: Grouping) -> dict[str, Categories]:
+    """If the input is a shard: by what `merge` can tell that all were grouped alike, and the shard's own record."""
+    repertoire = grouping.chains.repertoire
+    if not all(source.is_shard for source in repertoire.sources):
+        return {}
+    if not (grouping.method.keeps_lengths_apart or all(source.has(SHARD_CUT) for source in repertoire.sources)):
+        logger.warning("This shard was cut by junction length, so no clone in it can span lengths; split it again.")
+    summary = RunRecord.of(grouping).as_summary()
+    # What the options led to counts, and not how a file was called on this machine.
+    options = summary["options"] | {"threshold": None, "model": None, "standard": grouping.clusters.standard()}
+    options |= {
+        "distance": Path(options["distance"]).name,
+        "germlines": [Path(path).name for path in options["germlines"]],
+    }
+    fingerprint = hashlib.sha256(json.dumps(options, sort_keys=True).encode()).hexdigest()[:12]
+    # The record stands in the first row alone, in letters that need no quotes.
+    record = Categories((np.arange(repertoire.rows) == 0).astype(np.int32), ["", quote(json.dumps(summary))])
+    return {SHARD_SETTINGS: Categories.of_one(repertoire.rows, fingerprint), SHARD_RECORD: record}
+
+
 @dataclass(frozen=True)
 class GroupedShards:
     """The results of `clones` on every shard. Arrays are in the first order of the rows."""
@@ -41,12 +70,16 @@ class GroupedShards:
     tables: list[Table]
     shard_of_row: Codes
     ids: dict[str, Codes]
-    notes: Codes
+    record: RunRecord
 
     @classmethod
+    @step("Read the shards")
     def read(cls, paths: Sequence[Path], threads: int) -> "GroupedShards":
         tables = [open_table(path, needing([SHARD_ROW, SHARD_TOTAL, "clone_id", "clone_note"])) for path in paths]
-        read = [read_columns(table, [*_SHARD_COLUMNS[1:], *_ID_COLUMNS, "clone_note"], threads) for table in tables]
+        read = [
+            read_columns(table, [*_SHARD_COLUMNS[1:], *_ID_COLUMNS, "clone_note", "subject_id"], threads)
+            for table in tables
+        ]
         _require_same_settings(tables, read)
 
         def numbers(name: str) -> list[Codes]:
@@ -72,9 +105,9 @@ class GroupedShards:
         shards = np.repeat(np.arange(len(rows), dtype=np.int32), list(map(len, rows)))[order]
         names = [name for name in _ID_COLUMNS if any(name in found for found in read)]
         ids = {name: ids_by_appearance(np.concatenate(numbers(name))[order], shards) for name in names}
-        notes = [_note_codes(table, found["clone_note"]) for table, found in zip(tables, read, strict=True)]
-        return cls(tables, shards, ids, np.concatenate(notes)[order])
+        return cls(tables, shards, ids, _record_of(tables, read, ids["clone_id"][np.argsort(order)]))
 
+    @step("Write the rows")
     def write(self, output: OutputFile) -> None:
         """Merge the shards a window of rows at a time."""
         headers = [[name for name in table.header if name not in _SHARD_COLUMNS] for table in self.tables]
@@ -136,8 +169,21 @@ def _numbers(table: Table, name: str, column: pa.ChunkedArray) -> Codes:
         raise DataError(f"{table.name}: {name} must hold whole numbers") from error
 
 
-def _note_codes(table: Table, column: pa.ChunkedArray) -> Codes:
-    codes = pc.index_in(column, _core.rows.take(NAMES, np.arange(len(NAMES), dtype=np.int32)))
-    if codes.null_count:
-        raise DataError(f"{table.name}: clone_note holds text that `clones` does not write")
-    return as_codes(codes)
+def _record_of(tables: Sequence[Table], read: Sequence[Mapping[str, pa.ChunkedArray]], ids: Groups) -> RunRecord:
+    """`ids` follow the shards' rows. Shards of an earlier release have no record, and give only the counts."""
+
+    def joined(name: str) -> Categories:
+        vocabulary = _core.rows.Vocabulary([])
+        codes = [vocabulary.encode(found.get(name, pa.nulls(len(found[SHARD_ROW]), pa.string()))) for found in read]
+        return Categories(np.concatenate(codes), vocabulary.values().to_pylist())
+
+    with refusing_damage(tables[0].name, "one of the shards of a run"):
+        records = [
+            RunRecord.from_summary(json.loads(unquote(text)), SHARD_RECORD) for text in joined(SHARD_RECORD).values[1:]
+        ]
+        counts = count_rows(ids, joined("clone_note"))
+        if records:
+            whole = RunRecord.of_shards(records, count_distinct(joined("subject_id").codes[ids > 0]))
+            if all(whole.counts[key] == count for key, count in counts.items()):
+                return whole
+    return RunRecord(counts, None)

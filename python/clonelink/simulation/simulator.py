@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 import pyarrow as pa
@@ -9,12 +10,19 @@ import pyarrow.csv
 
 from clonelink._core import simulation as kernel
 from clonelink.arrays import Floats
-from clonelink.clones.costs import S5F_MEAN_COST
 from clonelink.errors import OptionError
-from clonelink.germline.reference import recombination_models
+from clonelink.germline.recombination import Fitted, recombination_models
+from clonelink.germline.s5f import s5f_rates
+from clonelink.options import FilePath
+from clonelink.repertoire.inputs import Inputs
+from clonelink.simulation.naive_pool import read_naive_pool
 from clonelink.simulation.options import DEFAULT_NAIVE_SHARE, DEFAULT_ROWS, Design
-from clonelink.simulation.recombination import Model, make_locus, restricted
+from clonelink.simulation.recombination import make_locus, restricted
+from clonelink.simulation.tree_files import read_trees
 from clonelink.simulation.trees import Forest, Tree, make_forest
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _CELLS_IN_PART = 2048
 _LIGHT_MUTATION_SHARE = 0.53  # in the tonsil cells of King et al.
@@ -26,10 +34,16 @@ _TYPICAL_SITES = 365  # of a heavy chain
 class Materials:
     """What a simulation is made from. With no naive chains or no trees, it makes its own."""
 
-    s5f_costs: Floats
     naive: Sequence[kernel.NaiveChain] = ()
     trees: Sequence[Tree] = ()
-    models: dict[str, Model] | None = None
+    models: dict[str, Fitted] | None = None
+
+    @classmethod
+    def load(
+        cls, naive: "FilePath | pd.DataFrame | None", trees: "FilePath | pd.DataFrame | None", threads: int
+    ) -> Self:
+        roots = [] if naive is None else read_naive_pool(Inputs.of(naive, threads=threads))
+        return cls(roots, () if trees is None else read_trees(trees))
 
 
 class Simulation:
@@ -67,7 +81,7 @@ class Simulation:
             mutation_load=design.mutation_load,
             divergence=design.divergence,
             forest=kernel.Forest(forest.parents, forest.mutations, forest.observed, forest.tree_starts),
-            rates=s5f_rates(materials.s5f_costs),
+            rates=_portable(s5f_rates()),
             flaws=kernel.Flaws(
                 junction_indels=design.junction_indels,
                 v_indels=design.v_indels,
@@ -112,11 +126,6 @@ class _Part:
             pyarrow.csv.ConvertOptions(include_columns=names, column_types=dict.fromkeys(names, pa.string())),
         )
         return [column.chunk(0) for column in parsed.columns]
-
-
-def s5f_rates(costs: Floats) -> Floats:
-    """For each 5-mer of ACGTN, the relative rate at which its middle base becomes A, C, G and T."""
-    return _portable(np.where(costs > 0, 10 ** (-costs * S5F_MEAN_COST), 0))
 
 
 def _count_cells(design: Design, forest: Forest, chains: int) -> tuple[int, int]:

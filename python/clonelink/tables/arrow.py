@@ -1,12 +1,14 @@
 """Between NumPy and Arrow without `pa.array`, which imports pandas."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from clonelink.arrays import Codes
+from clonelink import _core
+from clonelink.arrays import Categories, Codes, Counts, Floats
 
 
 def as_integers(numbers: NDArray[Any]) -> pa.Array:
@@ -43,3 +45,23 @@ def string_buffers(texts: pa.Array) -> tuple[NDArray[np.int64], NDArray[np.uint8
     _, offsets, letters = texts.cast(pa.large_string()).buffers()
     starts = np.frombuffer(offsets, np.int64, len(texts) + 1)
     return starts, np.frombuffer(letters, np.uint8, starts[-1])
+
+
+def as_texts(values: Sequence[str]) -> pa.Array:
+    return _core.rows.take(list(values), np.arange(len(values), dtype=np.int32))
+
+
+def spelled_out(column: Categories) -> pa.Array:
+    return _core.rows.take(column.values, column.codes)
+
+
+def lengths_of(texts: pa.Array) -> Counts:
+    """0 for a null."""
+    large = texts.cast(pa.large_string())
+    offsets = np.frombuffer(large.buffers()[1], np.int64, len(large) + 1, 8 * large.offset)
+    return np.diff(offsets).astype(np.int32)
+
+
+def as_floats(numbers: Floats) -> pa.Array:
+    """NaN becomes null."""
+    return as_numbers(numbers.astype(float), ~np.isnan(numbers))

@@ -3,8 +3,10 @@
 import re
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from itertools import islice
+from typing import Self
 
 import numpy as np
 import pyarrow as pa
@@ -31,7 +33,7 @@ class DelimitedTable:
         self.name = file.name
         self._room = 0
         self._remembered: list[_Block] = []
-        self.pads_short_rows = False  # for a format in which a row may end early
+        self._pads_rows = False
         self.header_line, self.delimiter = _find_header(file, lacking)
         lines = list(islice(file.head(), self.header_line.number + _JUDGED_ROWS))
         self.header = self.header_line.cells(self.delimiter)
@@ -39,6 +41,12 @@ class DelimitedTable:
         if len(self.header) > MAX_COLUMNS:
             raise DataError(f"{self.name}: {len(self.header):,} columns; the limit is {MAX_COLUMNS:,}")
         self._add_unnamed_column(lines[self.header_line.number :])
+
+    def with_short_rows(self) -> Self:
+        """The same table, for a format in which a row may end early."""
+        table = copy(self)
+        table._pads_rows = True
+        return table
 
     def remember_parts(self, most_bytes: int) -> None:
         """Keep a compressed file's rows in memory, if they fit, so that a second pass need not unpack them again."""
@@ -95,7 +103,7 @@ class DelimitedTable:
                     )
                 if cut.rows:
                     plain = self.delimiter == "\t" and newline == "\n" and not cut.quoted
-                    data = self._padded(view[: cut.size]) if self.pads_short_rows and plain else view[: cut.size]
+                    data = self._padded(view[: cut.size]) if self._pads_rows and plain else view[: cut.size]
                     yield _Block(self.name, len(self.header), self.delimiter, data, first_row, first_line, cut, plain)
                     buffers.rotate()
                 first_row, first_line = first_row + cut.rows, first_line + cut.lines

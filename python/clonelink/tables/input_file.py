@@ -23,11 +23,10 @@ from typing import IO, BinaryIO, Self, cast
 from isal import igzip, isal_zlib
 
 from clonelink.errors import DataError
+from clonelink.options import FilePath
 from clonelink.tables.damage import naming_damage
 from clonelink.tables.encoding import Utf8Reader
 from clonelink.tables.typed import ARROW_MAGICS, ArrowFileTable
-
-FilePath = str | os.PathLike[str]
 
 DELIMITERS = ("\t", ",", ";")
 MAX_LINE_BYTES = 64 << 20

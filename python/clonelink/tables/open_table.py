@@ -6,8 +6,9 @@ from collections.abc import Sequence
 import pyarrow as pa
 
 from clonelink.errors import DataError
+from clonelink.options import FilePath
 from clonelink.tables.delimited import DelimitedTable, Lacking
-from clonelink.tables.input_file import FilePath, InputFile
+from clonelink.tables.input_file import InputFile
 from clonelink.tables.table import HeaderError, Table, find_column, map_parts, plain_name
 from clonelink.tables.typed import ArrowFileTable
 

@@ -10,11 +10,14 @@ import pyarrow as pa
 
 from clonelink import _core
 from clonelink.tables import compute as pc
-from clonelink.tables.arrow import as_integers
+from clonelink.tables.arrow import as_integers, as_texts
 from clonelink.tables.outputs import OutputFile
 
 if TYPE_CHECKING:
     import pandas as pd
+
+ResultTable = dict[str, pa.Array]  # columns of one length, by name
+SHARE_DECIMALS = 6  # of a share or a mutation load, in every table
 
 # A spreadsheet would run these as formulas. A lone sign before a word, as in the time point -1h, is harmless.
 _FORMULA = re.compile("(?s)^([=@]|[+-].*[^0-9A-Za-z_.\x80-\U0010ffff])")  # in terms that Arrow reads too
@@ -83,4 +86,4 @@ def _as_cells(values: Any) -> pa.Array | pa.ChunkedArray:
             return pc.replace_substring_regex(values, _FORMULA.pattern, r"'\1", max_replacements=1)
         values = values.to_pylist()
     texts = ["" if value is None or value != value else str(as_cell_text(value)) for value in values]
-    return _core.rows.take(texts, np.arange(len(texts), dtype=np.int32))
+    return as_texts(texts)

@@ -1,6 +1,5 @@
 """The files that describe clones: the tables, the plots and the report."""
 
-import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -17,17 +16,16 @@ from clonelink.describe.options import StudyOptions
 from clonelink.describe.study import TABLES, Study, study_needs
 from clonelink.errors import OptionError
 from clonelink.germline.options import GermlineOptions
+from clonelink.options import FilePath
+from clonelink.progress import step
 from clonelink.repertoire.notes import as_column
 from clonelink.repertoire.options import ChainOptions
 from clonelink.runs.known import Run
-from clonelink.tables.earlier import PLOT, table_with
 from clonelink.tables.outputs import Outputs
 from clonelink.tables.results import write_table
 
-OptionalPath = str | os.PathLike[str] | None
 PLOTS = ("distances", "clone_sizes", "rank_abundance", "diversity", "shared_clones")
-_CLONE_TABLE = table_with("clone_id", "distinct_junctions")
-_CELL_TABLE = table_with("cell_id", "clone_cells", "doublet")
+_PLOT, _TABLE = "a plot of clones", "a table of a study"
 
 
 class CloneFiles:
@@ -38,11 +36,11 @@ class CloneFiles:
         outputs: Outputs,
         options: Mapping[str, Any],
         *,
-        report: OptionalPath = None,
-        clone_table: OptionalPath = None,
-        cell_table: OptionalPath = None,
-        tables: OptionalPath = None,
-        plots: OptionalPath = None,
+        report: FilePath | None = None,
+        clone_table: FilePath | None = None,
+        cell_table: FilePath | None = None,
+        tables: FilePath | None = None,
+        plots: FilePath | None = None,
         plot_format: str = "svg",
         method: str | None = None,
     ) -> None:
@@ -52,16 +50,14 @@ class CloneFiles:
         self._options, self._germlines = StudyOptions.pick(options), GermlineOptions.pick(options).germlines
         self._plots, self._tables = {}, {}
         if plots:
-            every_plot = {f"{name}.{ending}": PLOT for name in (*PLOTS, "evidence") for ending in ("svg", "png")}
-            folder = outputs.folder(Path(plots), every_plot)
-            names = (*PLOTS, "evidence") if method == "likelihood" else PLOTS
-            self._plots = {name: outputs.create(folder / f"{name}.{plot_format}") for name in names}
+            folder, names = outputs.folder(plots, _PLOT), (*PLOTS, "evidence") if method == "likelihood" else PLOTS
+            self._plots = {name: outputs.create(folder / f"{name}.{plot_format}", _PLOT) for name in names}
         if tables:
-            folder = outputs.folder(Path(tables), {f"{name}.tsv": table_with(*known) for name, known in TABLES.items()})
-            self._tables = {name: outputs.create(folder / f"{name}.tsv") for name in TABLES}
-        self._report = outputs.create(Path(report)) if report else None
-        self._clone_table = outputs.create(Path(clone_table), _CLONE_TABLE) if clone_table else None
-        self._cell_table = outputs.create(Path(cell_table), _CELL_TABLE) if cell_table else None
+            folder = outputs.folder(tables, _TABLE)
+            self._tables = {name: outputs.create(folder / f"{name}.tsv", _TABLE) for name in TABLES}
+        self._report = outputs.optional(report, "a report on clones")
+        self._clone_table = outputs.optional(clone_table, "a table of clones")
+        self._cell_table = outputs.optional(cell_table, "a table of cells")
 
     def needs(self, chains: ChainOptions) -> Needs:
         needs = study_needs(chains, self._options, self._germlines)
@@ -75,31 +71,33 @@ class CloneFiles:
     def write(self, census: Census, notes: Categories, run: Run | None, threads: int) -> None:
         """`notes` has each row's clone_note. Without a `run`, the method that made the clones is unknown."""
         study = Study(census, self._options, threads)
-        if self._clone_table:
-            for number, piece in enumerate(CloneTable(study, census.ranking).pieces()):
-                write_table(self._clone_table, piece, header=number == 0)
-        if self._cell_table:
-            write_table(self._cell_table, CellCensus(census, notes).table(study))
-        for name, file in self._tables.items():
-            write_table(file, study.table(name))
+        with step("Write the tables"):
+            if self._clone_table:
+                for number, piece in enumerate(CloneTable(study, census.ranking).pieces()):
+                    write_table(self._clone_table, piece, header=number == 0)
+            if self._cell_table:
+                write_table(self._cell_table, CellCensus(census, notes).table(study))
+            for name, file in self._tables.items():
+                write_table(file, study.table(name))
         if self._report or self._plots:
             from clonelink.pages.clones.page import Findings  # noqa: PLC0415 (Matplotlib is slow to import)
 
-            findings = Findings(study, notes, run)
-            for name, file in self._plots.items():
-                file.write(findings.plot(name, self._plot_format))
-            if self._report:
-                self._report.write(findings.page())
+            with step("Draw the report and its plots"):
+                findings = Findings(study, notes, run)
+                for name, file in self._plots.items():
+                    file.write(findings.plot(name, self._plot_format))
+                if self._report:
+                    self._report.write(findings.page())
 
 
-def threshold_plotter(outputs: Outputs, path: OptionalPath) -> Callable[[Floats, Threshold, JunctionSpace], None]:
+def threshold_plotter(outputs: Outputs, path: FilePath | None) -> Callable[[Floats, Threshold, JunctionSpace], None]:
     """Claims the file now. The result draws the nearest distances into it."""
     if path is None:
         return lambda *_: None
     file_format = Path(path).suffix.lower().removeprefix(".")
     if file_format not in ("svg", "png", "pdf"):
         raise OptionError(f"{path}: the name of a plot must end in .svg, .png or .pdf")
-    file = outputs.create(Path(path))
+    file = outputs.create(path, "a plot of the threshold")
     from clonelink.pages.clones.plots import plot_distances  # noqa: PLC0415 (Matplotlib is slow to import)
     from clonelink.pages.figures import figure_bytes  # noqa: PLC0415
 

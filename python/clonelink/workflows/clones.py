@@ -1,4 +1,4 @@
-"""Groups a repertoire into clones, and writes whichever files were asked for."""
+"""Groups a repertoire into clones, or fits the model for that, and writes whichever files were asked for."""
 
 import logging
 from collections.abc import Mapping
@@ -9,20 +9,25 @@ import numpy as np
 
 from clonelink.airr.columns import Needs
 from clonelink.airr.writer import write_rows
+from clonelink.clones.likelihood.method import Likelihood, remarks_on
 from clonelink.clones.pipeline import Grouping, group
 from clonelink.clones.settings import Settings
+from clonelink.clones.space import JunctionSpace
 from clonelink.describe.options import StudyOptions
 from clonelink.errors import OptionError
+from clonelink.options import FilePath
 from clonelink.repertoire.inputs import FilesOrFrame, Inputs
-from clonelink.runs.record import RunRecord
-from clonelink.runs.shards import stamp_for_shard
-from clonelink.tables.input_file import FilePath
+from clonelink.repertoire.notes import as_column
+from clonelink.runs.record import RunRecord, count_rows
+from clonelink.runs.shard_files import stamp_for_shard
 from clonelink.tables.outputs import Outputs
 from clonelink.tables.results import write_json
-from clonelink.workflows import earlier
 from clonelink.workflows.kept_ids import IdKeeper
 
 logger = logging.getLogger(__name__)
+
+# The kinds of result that other commands write too.
+GROUPED_ROWS, FAILED_ROWS, RUN_SUMMARY = "rows with their clones", "rows without a clone", "the summary of a run"
 
 
 def group_clones(
@@ -46,7 +51,7 @@ def group_clones(
     method = settings.method
     described = {"report": report, "clone_table": clone_table, "cell_table": cell_table, "tables": tables}
     kept = IdKeeper(keep_ids, id_changes, inputs)
-    with Outputs([*inputs.paths(), *method.paths(), *kept.paths()], force=force) as outputs:
+    with Outputs("clones", [*inputs.paths(), *method.paths(), *kept.paths()], force=force) as outputs:
         extras = None
         if plots or any(described.values()):
             from clonelink.workflows.clone_files import CloneFiles  # noqa: PLC0415 (a plain run starts faster without)
@@ -54,17 +59,17 @@ def group_clones(
             extras = CloneFiles(outputs, options, **described, plots=plots, plot_format=plot_format, method=method.name)
         elif StudyOptions.pick(options) != StudyOptions():
             raise OptionError("--by and --depth need --report or --tables; to keep clones apart, use --group-by")
-        rows_file = outputs.create(output, earlier.ROWS) if output else None
-        failed_file = outputs.create(failed, earlier.ROWS) if failed else None
-        summary_file = outputs.create(Path(summary)) if summary else None
+        rows_file = outputs.optional(output, GROUPED_ROWS)
+        failed_file = outputs.optional(failed, FAILED_ROWS)
+        summary_file = outputs.optional(summary, RUN_SUMMARY)
 
         needs = method.needs(settings.chains) | kept.prepare(outputs, settings.chains)
         needs |= extras.needs(settings.chains) if extras else Needs()
         chains = inputs.read(settings.chains, needs, writes_rows=bool(output))
         chains.require_members()
         grouping = kept.renumber(group(chains, method, inputs.threads))
-        if grouping.basis.evidence:
-            logger.info(grouping.basis.evidence.describe())
+        if grouping.clusters.message:
+            logger.info(grouping.clusters.message)
 
         if rows_file:
             files = [rows_file, failed_file] if failed_file else [rows_file]
@@ -80,4 +85,31 @@ def group_clones(
             write_json(summary_file, RunRecord.of(grouping).as_summary())
         if extras:
             extras.write_grouping(grouping)
+    _tell_counts(grouping)
     return grouping
+
+
+def fit_model(inputs: Inputs, options: Mapping[str, Any], *, output: Path, force: bool = False) -> None:
+    settings = Settings.from_keywords({**options, "method": Likelihood.name})
+    method = settings.method
+    assert isinstance(method, Likelihood)
+    with Outputs("fit", [*inputs.paths(), *method.paths()], force=force) as outputs:
+        model_file = outputs.create(output, "a model")
+        chains = inputs.read(settings.chains, method.needs(settings.chains))
+        chains.require_members()
+        model = method.fit(JunctionSpace(chains, method.distances, inputs.threads))
+        model_file.write(model.as_text())
+    logger.info("\n".join([f"Fitted to {len(chains.members):,} rows", *remarks_on(model)]))
+
+
+def _tell_counts(grouping: Grouping) -> None:
+    def listed(reasons: dict[str, int]) -> str:
+        return ", ".join(f"{note} {count:,}" for note, count in reasons.items())
+
+    counts, cells = count_rows(grouping.clone_ids, as_column(grouping.notes)), grouping.chains.cells
+    logger.info(f"{counts['assigned']:,} of {counts['rows']:,} rows in {counts['clones']:,} clones")
+    if cells:
+        without = f"; cells without one: {listed(cells.unassigned)}" if cells.unassigned else ""
+        logger.info(f"{cells.count - sum(cells.unassigned.values()):,} of {cells.count:,} cells have a clone{without}")
+    if counts["unassigned"]:
+        logger.info(f"{'Rows without' if cells else 'Without'} a clone: {listed(counts['unassigned'])}")

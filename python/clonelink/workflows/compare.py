@@ -7,13 +7,14 @@ from typing import Any
 
 from clonelink.evaluation.comparison import Comparison, compare_methods
 from clonelink.evaluation.options import CompareOptions
+from clonelink.options import FilePath
 from clonelink.pages.comparison.page import comparison_page
 from clonelink.repertoire.inputs import Inputs, as_paths
 from clonelink.resources import thread_count
-from clonelink.tables.input_file import FilePath
 from clonelink.tables.outputs import Outputs
 from clonelink.tables.results import write_table
-from clonelink.workflows import earlier
+
+_KIND = "a comparison of methods"
 
 
 def run_comparison(
@@ -31,11 +32,11 @@ def run_comparison(
     """`output` is a folder for the page and its tables."""
     checked, roots, forests = CompareOptions.pick(options), Path(naive) if naive else None, as_paths(trees)
     files = Inputs.of(inputs, sample_sheet=sample_sheet, columns=columns) if inputs or sample_sheet else None
-    with Outputs([*(files.paths() if files else ()), roots, *forests], force=force) as outputs:
+    with Outputs("compare", [*(files.paths() if files else ()), roots, *forests], force=force) as outputs:
         page, tables = None, {}
         if output:
-            page = outputs.create(outputs.folder(output, earlier.COMPARISON) / "report.html")
-            tables = {table.name: outputs.create(output / f"{table.name}.tsv") for table in fields(Comparison)}
+            page = outputs.create(outputs.folder(output, _KIND) / "report.html", _KIND)
+            tables = {table.name: outputs.create(output / f"{table.name}.tsv", _KIND) for table in fields(Comparison)}
         comparison = compare_methods(files, checked, roots, forests, thread_count(threads))
         for name, file in tables.items():
             write_table(file, getattr(comparison, name))

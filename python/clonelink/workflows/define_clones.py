@@ -18,9 +18,9 @@ from clonelink.germline.options import LOCI
 from clonelink.repertoire.inputs import Inputs
 from clonelink.repertoire.options import ChainOptions
 from clonelink.resources import thread_count
-from clonelink.tables.earlier import starting_with, table_ending, table_with
 from clonelink.tables.outputs import Outputs
 from clonelink.workflows.changeo_files import format_record, log_records, output_layout, output_path
+from clonelink.workflows.clones import FAILED_ROWS, GROUPED_ROWS
 
 _NORMALIZE = {"len": "length", "mut": "mutations", "none": "none"}
 
@@ -99,9 +99,9 @@ class Flags:
         )
 
 
-def define_clones(flags: Flags, show: Callable[[str], object]) -> None:
+def stand_in(flags: Flags, show: Callable[[str], object]) -> None:
     """Each input on its own. `show` gets the records that the tool prints."""
-    with Outputs(flags.inputs, force=flags.force) as outputs:
+    with Outputs("define-clones", flags.inputs, force=flags.force) as outputs:
         if flags.outdir:
             outputs.folder(flags.outdir)
         for path, named in zip_longest(flags.inputs, flags.outputs):
@@ -128,16 +128,14 @@ def _define_in_file(path: Path, named: Path | None, flags: Flags, outputs: Outpu
         named = named.with_name(f"{named.name}.gz")
     pass_path = named or path_for("clone-pass")
     column, sources = "CLONE" if flags.legacy else "clone_id", chains.repertoire.sources
-    # The name of a pass file marks it as a result, also Change-O's own. Under another name only its last column can.
-    earlier = table_ending(column, "clone_note") if named else table_with(column)
-    files = [outputs.create(pass_path, earlier)] if passed.any() else []  # a file with no rows is not created
+    files = [outputs.create(pass_path, GROUPED_ROWS)] if passed.any() else []  # a file with no rows is not created
     if flags.failed and not passed.all():
-        files.append(outputs.create(path_for("clone-fail"), table_with("JUNCTION" if flags.legacy else "junction")))
+        files.append(outputs.create(path_for("clone-fail"), FAILED_ROWS))
     routes = np.where(passed, 0, int(passed.any())).astype(np.int32)
     layout = output_layout(sources[0], column, legacy=flags.legacy)
     write_rows(sources, {column: grouping.clone_ids}, files, inputs.threads, routes=routes, layout=layout)
     if flags.log:
-        outputs.create(flags.log, starting_with(rb"\s*ID> ")).write("".join(log_records(grouping)))
+        outputs.create(flags.log, "a log").write("".join(log_records(grouping)))
     counts = {"CLONES": grouping.clone_ids.max(), "RECORDS": len(passed), "PASS": passed.sum(), "FAIL": (~passed).sum()}
     return {"OUTPUT": pass_path.name if passed.any() else None, **counts, "END": "DefineClones"}
 

@@ -6,7 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 
 from clonelink.airr.columns import Needs
@@ -20,18 +19,16 @@ from clonelink.describe.options import StudyOptions
 from clonelink.describe.study import TABLES, Study, study_needs
 from clonelink.errors import OptionError
 from clonelink.germline.options import GermlineOptions
-from clonelink.options import as_flag
+from clonelink.options import FilePath, as_flag
 from clonelink.repertoire.chains import Chains
 from clonelink.repertoire.given_clones import ID_NEEDS, read_clones, refuse_mixed_runs
 from clonelink.repertoire.inputs import Inputs
 from clonelink.repertoire.options import ANY_NUMBER, ChainOptions
-from clonelink.runs.known import Run
-from clonelink.runs.record import RunRecord, partition_digest
-from clonelink.tables.input_file import FilePath
+from clonelink.runs.known import RECORD_NEEDS, NotThisRunError, Run, check_options, check_record
+from clonelink.runs.record import RunRecord, count_rows, fingerprint_of
 from clonelink.tables.outputs import Outputs
 from clonelink.tables.results import write_json
 from clonelink.workflows.clone_files import CloneFiles
-from clonelink.workflows.run_check import RECORD_NEEDS, NotThisRunError, check_options, check_record
 
 logger = logging.getLogger(__name__)
 
@@ -70,9 +67,9 @@ def report_clones(
     reading = settings.chains if settings else _any_rows(options)
     method = settings.method if settings else None
 
-    with Outputs([*inputs.paths(), record_path, *(method.paths() if method else ())], force=force) as outputs:
+    with Outputs("report", [*inputs.paths(), record_path, *(method.paths() if method else ())], force=force) as outputs:
         described = CloneFiles(outputs, options, report=Path(output), method=method.name if method else None, **files)
-        summary_file = outputs.create(Path(summary)) if summary else None
+        summary_file = outputs.optional(summary, "the summary of a report")
         needs = (method.needs(reading) if method else Needs()) | described.needs(reading) | RECORD_NEEDS
         chains = inputs.read(reading, needs | _GIVEN_NEEDS)
         if record and record.partition is None and record.counts.get("subjects") == 1:
@@ -81,18 +78,19 @@ def report_clones(
         census = _take_census(chains)
         known: Run | None = None
         try:
-            known = check_record(census, record, record_name, inputs.threads) if record else None
+            known = check_record(chains, census.row_ids, record, record_name, inputs.threads) if record else None
         except NotThisRunError:
             if run:
                 raise
         if claims_a_method and method and not known:
-            known = check_options(census, method, inputs.threads)
+            known = check_options(chains, census.row_ids, method, inputs.threads)
         if known is None:
             logger.info("The method that made these clones is unknown, so the report names none; see --run")
         notes = _notes_of(census)
         described.write(census, notes, known, inputs.threads)
         if summary_file:
-            write_json(summary_file, (known.record if known else _bare_record(census, notes)).as_summary())
+            bare = RunRecord(count_rows(census.row_ids, notes), fingerprint_of(chains, census.row_ids))
+            write_json(summary_file, (known.record if known else bare).as_summary())
 
 
 def tabulate_clones(inputs: Inputs, options: Mapping[str, Any]) -> pa.Table:
@@ -139,19 +137,7 @@ def _refuse_contradictions(options: Mapping[str, Any], record: RunRecord, name: 
     declared = {key: option for group in GROUPING_OPTIONS for key, option in group.declared().items()}
     for key in options.keys() & declared.keys() & recorded.keys() - GermlineOptions.declared().keys():
         value = declared[key].checked(key, options[key])
-        if value != recorded[key] and not (key == "threshold" and value == record.basis.threshold):
+        if value != recorded[key] and not (key == "threshold" and value == record.basis):
             raise OptionError(
                 f"{name}: that run had {as_flag(key)} {recorded[key]}, not {value}; --run needs no options"
             )
-
-
-def _bare_record(census: Census, notes: Categories) -> RunRecord:
-    """The counts alone, as `merge` stores them."""
-    unassigned = np.bincount(notes.codes[census.row_ids == 0], minlength=len(notes.values)).tolist()
-    counts = {
-        "rows": len(census.row_ids),
-        "assigned": int(np.count_nonzero(census.row_ids)),
-        "unassigned": {note or "unknown": rows for note, rows in zip(notes.values, unassigned, strict=True) if rows},
-        "clones": len(census.ids),
-    }
-    return RunRecord(counts, partition_digest(census.row_ids))

@@ -12,11 +12,10 @@ from clonelink.clones.pair_progress import pair_progress
 from clonelink.clones.space import DECIMALS, JunctionSpace
 from clonelink.clones.threshold.rules import Threshold, choose_threshold
 from clonelink.errors import OptionError
+from clonelink.options import FilePath
 from clonelink.repertoire.inputs import Inputs
 from clonelink.repertoire.options import ChainOptions
-from clonelink.tables.input_file import FilePath
 from clonelink.tables.outputs import Outputs
-from clonelink.workflows import earlier
 from clonelink.workflows.clone_files import threshold_plotter
 
 
@@ -29,8 +28,8 @@ def measure_nearest(
     force: bool = False,
 ) -> dict[str, Floats]:
     """The new columns, for every row; NaN where there is no neighbour."""
-    with Outputs([*inputs.paths(), *DistanceOptions.pick(options).paths()], force=force) as outputs:
-        rows_file = outputs.create(output, earlier.ROWS) if output else None
+    with Outputs("nearest", [*inputs.paths(), *DistanceOptions.pick(options).paths()], force=force) as outputs:
+        rows_file = outputs.optional(output, "nearest distances")
         space = read_space(inputs, options, cross, writes_rows=bool(output))
         with pair_progress(space.junctions):
             columns = {"dist_nearest": space.for_rows(space.nearest)}
@@ -53,7 +52,7 @@ def find_threshold(
     force: bool = False,
 ) -> Threshold:
     estimator = EstimatorOptions.pick(options)
-    with Outputs([*inputs.paths(), *DistanceOptions.pick(options).paths()], force=force) as outputs:
+    with Outputs("threshold", [*inputs.paths(), *DistanceOptions.pick(options).paths()], force=force) as outputs:
         draw = threshold_plotter(outputs, plot)
         space = read_space(inputs, options, [distance_column] if distance_column else [])
         chains = space.chains

@@ -14,11 +14,10 @@ from clonelink.airr.source import Source
 from clonelink.arrays import Mask
 from clonelink.evaluation.judgement import Evaluation, clones_by_sequence_id, evaluate_rows, needs_for_truth, score_text
 from clonelink.evaluation.options import TRUTH_COLUMN, EvaluateOptions
+from clonelink.options import FilePath
 from clonelink.repertoire.inputs import Inputs
-from clonelink.tables.input_file import FilePath
 from clonelink.tables.outputs import Outputs
 from clonelink.tables.results import write_json, write_table
-from clonelink.workflows import earlier
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -42,9 +41,9 @@ def evaluate_table(
     renames = {"subject_id": checked.subject_column} if checked.subject_column else {}
     scored = Inputs.of(grouped if truth is None else truth, columns=renames, threads=threads)
     ids = None if truth is None else Inputs.of(grouped)
-    with Outputs([*scored.paths(), *(ids.paths() if ids else ())], force=force) as outputs:
-        summary_file = outputs.create(summary) if summary else None
-        lengths_file = outputs.create(by_length, earlier.SCORES) if by_length else None
+    with Outputs("evaluate", [*scored.paths(), *(ids.paths() if ids else ())], force=force) as outputs:
+        summary_file = outputs.optional(summary, "scores")
+        lengths_file = outputs.optional(by_length, "scores by length")
         evaluation = _evaluate(scored, ids, checked)
         records = evaluation.length_records()
         if summary_file:

@@ -13,23 +13,23 @@ from typing import Any, TypeVar
 import numpy as np
 
 from clonelink.errors import DataError, OptionError
-from clonelink.expression.agreement import Labels
+from clonelink.expression.agreement import Labels, agreement
 from clonelink.expression.consensus import ConsensusResult, run_consensus
 from clonelink.expression.dataset import Dataset, annotation, as_dataset, with_annotation
-from clonelink.expression.files.folder import RESULTS, write_consensus_matrices, write_tables
 from clonelink.expression.files.h5ad import write_annotated
 from clonelink.expression.files.labels import read_labels
 from clonelink.expression.files.matrix import is_h5ad, open_matrix, read_dataset
+from clonelink.expression.files.shares import write_shares
 from clonelink.expression.iterate import IterateResult, run_iterate
 from clonelink.expression.options import ConsensusOptions, IterateOptions, MatrixOptions, PamOptions
 from clonelink.expression.pam import PamResult, run_pam
 from clonelink.expression.result import Result
 from clonelink.expression.steps import replaced_steps
+from clonelink.progress import step
 from clonelink.resources import thread_count
-from clonelink.tables.earlier import PAGE
 from clonelink.tables.input_file import InputFile
 from clonelink.tables.outputs import Outputs
-from clonelink.tables.results import write_json
+from clonelink.tables.results import write_json, write_table
 
 Keywords = Mapping[str, Any]
 _Result = TypeVar("_Result", bound=Result)
@@ -57,6 +57,7 @@ def consensus(data: Any, keywords: Keywords) -> ConsensusResult:
     return run_consensus(_dataset(data, keywords), options, _threads(keywords), given_draws)
 
 
+@step("Draw the page")
 def report_page(result: Result, labels: Any) -> str:
     from clonelink.pages.expression.page import expression_page  # noqa: PLC0415 (Matplotlib is slow to load)
 
@@ -81,12 +82,13 @@ def run_to_folder(job: Callable[[Dataset, Keywords], _Result], keywords: Keyword
     files = Files(**{each.name: keywords[each.name] for each in fields(Files) if each.name in keywords})
     source = open_matrix(files.matrix)
     inputs = [files.labels, *(source.path.parent.iterdir() if files.matrix.is_dir() else [files.matrix])]
-    with Outputs(inputs, force=files.force) as outputs:
+    kind = f"{job.__name__} clusters"
+    with Outputs(job.__name__, inputs, force=files.force) as outputs:
         # Outputs whose names are known come first, so that a wrong path fails before the work.
-        folder = outputs.folder(files.output, RESULTS)
-        summary = outputs.create(folder / "summary.json")
-        report = files.report and outputs.create(files.report, PAGE)
-        annotated = outputs.create(folder / "clustered.h5ad") if is_h5ad(source) else None
+        folder = outputs.folder(files.output, kind)
+        summary = outputs.create(folder / "summary.json", kind)
+        report = outputs.optional(files.report, f"a page of {kind}")
+        annotated = outputs.create(folder / "clustered.h5ad", kind) if is_h5ad(source) else None
         if (files.label_column or keywords.get("batch")) and not (files.labels or annotated):
             option = "--label-column" if files.label_column else "--batch"
             raise OptionError(f"{option} needs --labels, or an h5ad file as the matrix")
@@ -96,12 +98,18 @@ def run_to_folder(job: Callable[[Dataset, Keywords], _Result], keywords: Keyword
         result = job(dataset, keywords)
         del dataset  # a transform has made its own copy
 
-        write_tables(outputs, folder, result, labels)
-        write_json(summary, result.summary())
-        if isinstance(result, ConsensusResult) and files.matrices:
-            write_consensus_matrices(outputs, folder, result)
-        if annotated:
-            write_annotated(annotated, source, result)
+        with step("Write the tables"):
+            for name in result.table_names:
+                write_table(outputs.create(folder / f"{name}.tsv", kind), result.table(name))
+            if labels:
+                write_table(outputs.create(folder / "agreement.tsv", kind), agreement(result.partitions(), labels))
+            write_json(summary, result.summary())
+            if isinstance(result, ConsensusResult) and files.matrices:
+                for k in result.by_k:
+                    file = outputs.create(folder / f"matrix_k{k}.tsv.gz", kind)
+                    write_shares(file, result.matrix.samples, result.consensus_matrix(k), result.settings.threads)
+            if annotated:
+                write_annotated(annotated, source, result)
         if report:
             report.write(report_page(result, labels))
     return result

@@ -5,11 +5,10 @@ from pathlib import Path
 from clonelink.airr.columns import Needs
 from clonelink.clones.pipeline import Grouping
 from clonelink.errors import OptionError
+from clonelink.options import FilePath
 from clonelink.repertoire.inputs import FilesOrFrame, Inputs
 from clonelink.repertoire.options import ChainOptions
 from clonelink.runs.ids import MATCHING_NEEDS, EarlierRun
-from clonelink.tables.earlier import table_with
-from clonelink.tables.input_file import FilePath
 from clonelink.tables.outputs import OutputFile, Outputs
 from clonelink.tables.results import write_table
 
@@ -35,7 +34,7 @@ class IdKeeper:
         if self._earlier is None:
             return Needs()
         if self._id_changes:
-            self._file = outputs.create(Path(self._id_changes), table_with("change", "old_clone_id"))
+            self._file = outputs.create(self._id_changes, "changes of ids")
         self._run = EarlierRun(self._earlier, options)
         return MATCHING_NEEDS
 

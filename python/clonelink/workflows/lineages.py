@@ -1,6 +1,5 @@
 """Builds the lineages of a table of clones, and writes whichever files were asked for."""
 
-import re
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -17,24 +16,14 @@ from clonelink.ancestry.plan import Reason, make_plan
 from clonelink.ancestry.rows import RowResults
 from clonelink.ancestry.trees import trees_of
 from clonelink.arrays import Mask
+from clonelink.options import FilePath
+from clonelink.progress import step
 from clonelink.repertoire.inputs import Inputs
 from clonelink.repertoire.options import ChainOptions
-from clonelink.tables.earlier import starting_with, table_ending, table_with
-from clonelink.tables.input_file import FilePath
 from clonelink.tables.outputs import Outputs
 from clonelink.tables.results import write_table
 
-_ROOT_NAME = rb"[\w.-]+_(germline|unmutated)"
-_RESULTS = {
-    "rows.tsv": table_ending("lineage_note"),
-    "rows_heavy.tsv": table_ending("lineage_note"),
-    "no_clone.tsv": table_ending("lineage_note"),
-    "lineages.tsv": table_with("naive_junction_certainty", "tree_mutations"),
-    "nodes.tsv": table_with("node", "parent", "changes"),
-    "trees.nwk": starting_with(rb"\(*[\w.-]+_(seq\d+|unmutated):\d+[,);]"),
-    "clones.json": starting_with(re.escape(airr.START.encode())),
-    "fasta/*.fasta": starting_with(rb">%b\n" % _ROOT_NAME),
-}
+_KIND = "lineages"
 
 
 def build_lineages(
@@ -50,7 +39,7 @@ def build_lineages(
 ) -> RowResults:
     """`keep` is shown each batch of clones, which is dropped afterwards."""
     chosen = LineageOptions.pick(options)
-    with Outputs([*inputs.paths(), *chosen.paths()], force=force) as outputs:
+    with Outputs("lineages", [*inputs.paths(), *chosen.paths()], force=force) as outputs:
         folder = _Folder(outputs, Path(output)) if output else None
         figures = None
         if report or plots:
@@ -64,12 +53,13 @@ def build_lineages(
         builder = Builder(members, make_plan(members, chosen), chosen, inputs.threads)
         in_fasta, drawn = (_largest(builder, chosen, most) for most in (MOST_FASTA_FILES, MOST_DRAWN))
         batches = builder.batches()
-        for batch in folder.written(builder, batches, in_fasta) if folder else batches:
-            if figures:
-                for tree in trees_of(builder, batch, drawn):
-                    figures.add(builder, tree, chosen.colour_by)
-            if keep:
-                keep(batch)
+        with step("Build, write and draw the trees"):
+            for batch in folder.written(builder, batches, in_fasta) if folder else batches:
+                if figures:
+                    for tree in trees_of(builder, batch, drawn):
+                        figures.add(builder, tree, chosen.colour_by)
+                if keep:
+                    keep(batch)
 
         results = RowResults(builder)
         results.warn()
@@ -92,10 +82,10 @@ def _largest(builder: Builder, options: LineageOptions, most: int) -> Mask:
 
 class _Folder:
     def __init__(self, outputs: Outputs, path: Path) -> None:
-        self._outputs, self._path = outputs, outputs.folder(path, _RESULTS)
-        outputs.folder(path / "fasta")
+        self._outputs, self._path = outputs, outputs.folder(path, _KIND)
+        outputs.folder(path / "fasta", _KIND)
         self._rows, self._lineages, self._nodes, self._trees, clones = (
-            outputs.create(path / name)
+            outputs.create(path / name, _KIND)
             for name in ("rows.tsv", "lineages.tsv", "nodes.tsv", "trees.nwk", "clones.json")
         )
         self._clones = airr.ClonesFile(clones)
@@ -109,7 +99,7 @@ class _Folder:
                 writing = writer.submit(self._add, builder, batch)
                 # Files are made on this thread: one that another made during Ctrl-C's clean-up would stay behind.
                 for tree in trees_of(builder, batch, in_fasta):
-                    self._outputs.write(self._path / "fasta" / f"{tree.label}.fasta", tree.as_fasta())
+                    self._outputs.write(self._path / "fasta" / f"{tree.label}.fasta", _KIND, tree.as_fasta())
                 following = next(batches, None)
                 writing.result()
                 yield batch
@@ -126,10 +116,13 @@ class _Folder:
         """Programs that build trees refuse a row without a clone, so those have a file of their own."""
         self._clones.finish()
         without_clone = results.reasons == Reason.NO_CLONE
-        files = [self._rows, *([self._outputs.create(self._path / "no_clone.tsv")] if without_clone.any() else [])]
+        files = [
+            self._rows,
+            *([self._outputs.create(self._path / "no_clone.tsv", _KIND)] if without_clone.any() else []),
+        ]
         write_rows(results.sources, results.columns(), files, threads, routes=without_clone.astype(np.int32))
         if (~without_clone & ~results.of_first_chain).any():  # for programs that know only one chain in a clone
-            heavy = self._outputs.create(self._path / "rows_heavy.tsv")
+            heavy = self._outputs.create(self._path / "rows_heavy.tsv", _KIND)
             write_rows(
                 results.sources, results.columns(), [heavy], threads, routes=results.of_first_chain - np.int32(1)
             )

@@ -4,15 +4,17 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from clonelink.progress import progress
+import pyarrow as pa
+
+from clonelink.options import FilePath
+from clonelink.progress import progress, step
 from clonelink.resources import thread_count
-from clonelink.simulation.materials import load_materials
 from clonelink.simulation.options import Design
-from clonelink.simulation.simulator import Simulation
-from clonelink.tables.input_file import FilePath
+from clonelink.simulation.simulator import Materials, Simulation
+from clonelink.tables.open_table import read_columns
 from clonelink.tables.outputs import OutputFile, Outputs
 from clonelink.tables.table import Part, map_parts
-from clonelink.workflows import earlier
+from clonelink.tables.typed import as_frame
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -28,14 +30,15 @@ def simulate_rows(
     force: bool = False,
 ) -> Simulation:
     design, threads = Design.pick(options), thread_count(threads)
-    with Outputs((given for given in (naive, trees) if isinstance(given, Path)), force=force) as outputs:
-        rows_file = outputs.create(output, earlier.SIMULATION) if output else None
-        simulation = Simulation(design, load_materials(naive, trees, threads))
+    with Outputs("simulate", (given for given in (naive, trees) if isinstance(given, Path)), force=force) as outputs:
+        rows_file = outputs.optional(output, "a simulation")
+        simulation = Simulation(design, Materials.load(naive, trees, threads))
         if rows_file:
             _write(simulation, rows_file, threads)
     return simulation
 
 
+@step("Simulate and write the rows")
 def _write(simulation: Simulation, output: OutputFile, threads: int) -> None:
     def encode(part: Part) -> tuple[int, bytes | memoryview]:
         return part.rows, output.encode(part.lines or b"")
@@ -45,3 +48,10 @@ def _write(simulation: Simulation, output: OutputFile, threads: int) -> None:
         for rows, data in map_parts(simulation, encode, threads):
             output.write_encoded(data)
             advance(rows)
+
+
+def simulated_frame(options: Mapping[str, Any], *, threads: int | None, **materials: Any) -> "pd.DataFrame":
+    simulation = simulate_rows(options, threads=threads, **materials)
+    columns = read_columns(simulation, simulation.header, thread_count(threads))
+    numbers = {name: columns[name].cast(pa.int64()) for name in ("junction_length", "duplicate_count", "true_clone")}
+    return as_frame(pa.table(columns | numbers))

@@ -9,6 +9,7 @@ process CLONELINK_MERGE {
 
     output:
     tuple val(meta), path("*.clones.tsv.gz"), emit: clones
+    tuple val(meta), path("*.run.json"), emit: run
     tuple val("${task.process}"), val('clonelink'), eval("clonelink --version | sed 's/clonelink //'"), topic: versions, emit: versions_clonelink
 
     when:
@@ -22,6 +23,7 @@ process CLONELINK_MERGE {
         input????/* \\
         ${args} \\
         --threads ${task.cpus} \\
+        --summary '${prefix}.run.json' \\
         --output '${prefix}.clones.tsv.gz'
     """
 
@@ -29,5 +31,6 @@ process CLONELINK_MERGE {
     def prefix = task.ext.prefix ?: "${meta.id}"
     """
     echo | gzip > '${prefix}.clones.tsv.gz'
+    touch '${prefix}.run.json'
     """
 }

@@ -26,6 +26,14 @@ output:
           type: file
           description: Every input row, with clone_id or a reason in clone_note
           pattern: '*.clones.tsv.gz'
+  run:
+    - - meta:
+          type: map
+          description: 'Names the data set, such as [id: ''study'']'
+      - '*.run.json':
+          type: file
+          description: The run's settings and counts, for CLONELINK_REPORT
+          pattern: '*.run.json'
   versions_clonelink:
     - - ${task.process}:
           type: string

@@ -5,8 +5,7 @@ process CLONELINK_REPORT {
     container 'clonelink:0.2.0'
 
     input:
-    tuple val(meta), path(clones, stageAs: 'clones/*'), val(threshold), path(model, stageAs: 'model/*')
-    val method
+    tuple val(meta), path(clones, stageAs: 'clones/*'), path(run, stageAs: 'run/*')
 
     output:
     tuple val(meta), path("*.summary.json"), emit: summary
@@ -21,13 +20,10 @@ process CLONELINK_REPORT {
     script:
     def args = task.ext.args ?: ''
     def prefix = task.ext.prefix ?: "${meta.id}"
-    def fitted = model ? '--model model/*' : ''
     """
     clonelink report \\
         clones/* \\
-        --method '${method}' \\
-        --threshold '${threshold}' \\
-        ${fitted} \\
+        --run run/* \\
         ${args} \\
         --threads ${task.cpus} \\
         --summary '${prefix}.summary.json' \\

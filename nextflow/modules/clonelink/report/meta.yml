@@ -1,5 +1,5 @@
 name: clonelink_report
-description: Write the report, the summary and the table of clones for merged shards. Give it the options of their run.
+description: Write the report, the summary and the table of clones for merged shards.
 keywords:
   - AIRR
   - B cell
@@ -17,15 +17,9 @@ input:
     - clones:
         type: file
         description: Output of CLONELINK_MERGE or CLONELINK_CLONES
-    - threshold:
-        type: string
-        description: 'What the run was asked for: a number, or auto'
-    - model:
+    - run:
         type: file
-        description: The run's model from CLONELINK_FIT, or []
-  - method:
-      type: string
-      description: 'The run''s method: likelihood, hierarchical or identical'
+        description: The summary that the same process wrote
 output:
   summary:
     - - meta:

@@ -1,1 +1,1 @@
-"""One module for each command, which it holds as `command`. Heavy imports wait until it runs."""
+"""The commands, by topic. Heavy imports wait until one runs."""

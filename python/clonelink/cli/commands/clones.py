@@ -1,4 +1,6 @@
-import logging
+"""The commands that make clones and describe them."""
+
+from pathlib import Path
 from typing import Any
 
 import click
@@ -13,10 +15,9 @@ from clonelink.cli.options import (
     options_of,
     output_file_option,
 )
-from clonelink.clones.options import GROUPING_OPTIONS
-from clonelink.runs.record import RunRecord
+from clonelink.clones.options import GROUPING_OPTIONS, FitOptions
+from clonelink.repertoire.options import ChainOptions
 
-logger = logging.getLogger(__name__)
 _FILES = ("output", "failed", "summary", "report", "keep_ids", "id_changes", "force", *DESCRIBING_FILES)
 
 
@@ -36,7 +37,7 @@ _FILES = ("output", "failed", "summary", "report", "keep_ids", "id_changes", "fo
 @input_options
 @options_of(*GROUPING_OPTIONS)
 @force_option
-def command(**arguments: Any) -> None:
+def clones(**arguments: Any) -> None:
     """Group sequences into clones.
 
     Writes every input row, in order and unchanged, with a clone_id or, in clone_note, the reason why it has none.
@@ -45,15 +46,43 @@ def command(**arguments: Any) -> None:
     from clonelink.workflows.clones import group_clones
 
     inputs, files = take_inputs(arguments), {name: arguments.pop(name) for name in _FILES}
-    grouping = group_clones(inputs, given(arguments), **files)
-    counts, cells = RunRecord.of(grouping).counts, grouping.chains.cells
-    logger.info(f"{counts['assigned']:,} of {counts['rows']:,} rows in {counts['clones']:,} clones")
-    if cells:
-        without = f"; cells without one: {_listed(cells.unassigned)}" if cells.unassigned else ""
-        logger.info(f"{cells.count - sum(cells.unassigned.values()):,} of {cells.count:,} cells have a clone{without}")
-    if counts["unassigned"]:
-        logger.info(f"{'Rows without' if cells else 'Without'} a clone: {_listed(counts['unassigned'])}")
+    group_clones(inputs, given(arguments), **files)
 
 
-def _listed(reasons: dict[str, int]) -> str:
-    return ", ".join(f"{note} {count:,}" for note, count in reasons.items())
+@click.command(cls=NameLists, epilog="Example: clonelink fit repertoire.tsv -o model.json")
+@click.option("-o", "--output", type=OUTPUT_FILE, required=True, help="The model, as JSON; .gz compresses it.")
+@input_options
+@options_of(FitOptions, ChainOptions)
+@force_option
+def fit(output: Path, force: bool, **arguments: Any) -> None:
+    """Fit the likelihood model, for `clones --model`.
+
+    Use it to group shards, or to treat later samples exactly like these. The file holds rates by gene and junction
+    length, and no sequence.
+    """
+    from clonelink.workflows.clones import fit_model
+
+    fit_model(take_inputs(arguments), given(arguments), output=output, force=force)
+
+
+@click.command(cls=NameLists, epilog="Example: clonelink report clones.tsv -o report.html --run summary.json --by day")
+@click.option("-o", "--output", type=OUTPUT_FILE, required=True, help="The HTML report.")
+@click.option("--run", type=INPUT_FILE, help="The --summary of the run that made the clones.")
+@click.option("--summary", type=OUTPUT_FILE, help="Write the counts, and the settings if they are known, as JSON.")
+@describing_options
+@input_options
+@options_of(*GROUPING_OPTIONS)
+@force_option
+def report(**arguments: Any) -> None:
+    """Write the report and the tables for existing clones.
+
+    INPUT is a table with clone_id, from any tool. No clone is changed.
+
+    The report names a method only if that method is known to have made these clones. So give the run's summary with
+    --run, or repeat the run's options (--method and those below it), which are then checked by grouping the rows again.
+    """
+    from clonelink.workflows.describe import report_clones
+
+    inputs = take_inputs(arguments)
+    files = {name: arguments.pop(name) for name in ("output", "run", "summary", "force", *DESCRIBING_FILES)}
+    report_clones(inputs, given(arguments), **files)

@@ -11,7 +11,9 @@ from clonelink.germline.options import GENE_LEVELS
 from clonelink.resources import MAX_THREADS
 
 
-@click.command(cls=NameLists, epilog="Example: clonelink define-clones -d repertoire.tsv --dist 0.16 --failed")
+@click.command(
+    "define-clones", cls=NameLists, epilog="Example: clonelink define-clones -d repertoire.tsv --dist 0.16 --failed"
+)
 @click.version_option(__version__, message="clonelink %(version)s")
 @click.option("-d", "inputs", type=INPUT_FILE, metavar="FILE...", multiple=True, required=True, help="Each on its own.")
 @click.option("-o", "outputs", type=OUTPUT_FILE, metavar="FILE...", multiple=True, help="Names of the pass files.")
@@ -35,11 +37,11 @@ from clonelink.resources import MAX_THREADS
 @click.option("--link", type=click.Choice(LINKAGES), default="single", help="The linkage.")
 @click.option("--maxmiss", type=click.IntRange(0), metavar="N", default=0, help="Bases other than ACGT allowed.")
 @force_option
-def command(**arguments: Any) -> None:
+def define_clones(**arguments: Any) -> None:
     """Stand in for Change-O's DefineClones.py.
 
     Same flags, defaults and file names. Like that tool it ignores subjects, cells and loci: use --gf, or `clones`.
     """
-    from clonelink.workflows.define_clones import Flags, define_clones
+    from clonelink.workflows.define_clones import Flags, stand_in
 
-    define_clones(Flags(**arguments), lambda record: click.echo(record, nl=False))
+    stand_in(Flags(**arguments), lambda record: click.echo(record, nl=False))

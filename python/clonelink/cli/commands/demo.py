@@ -4,7 +4,8 @@ from pathlib import Path
 
 import click
 
-from clonelink.cli.commands import clones, evaluate, simulate
+from clonelink.cli.commands.clones import clones
+from clonelink.cli.commands.evaluation import evaluate, simulate
 from clonelink.cli.options import force_option, output_folder_option, seed_option, threads_option
 
 logger = logging.getLogger(__name__)
@@ -15,7 +16,7 @@ logger = logging.getLogger(__name__)
 @seed_option
 @threads_option
 @force_option
-def command(force: bool, output: Path, seed: int, threads: int | None) -> None:
+def demo(force: bool, output: Path, seed: int, threads: int | None) -> None:
     """Try clonelink on simulated data.
 
     Simulates two subjects, groups their sequences into clones, writes a report, and scores the clones against the true
@@ -31,11 +32,13 @@ def command(force: bool, output: Path, seed: int, threads: int | None) -> None:
         "evaluate": (evaluate, [grouped, "--summary", folder / "scores.json"]),
     }
     shared = [*(["--threads", threads] if threads else []), *(["--force"] if force else [])]
-    with Outputs() as outputs:
+    with Outputs(
+        "demo",
+    ) as outputs:
         outputs.folder(folder)
-        for name, (module, arguments) in steps.items():
+        for name, (command, arguments) in steps.items():
             words = [str(word) for word in (*arguments, *shared)]
             logger.info(f"$ clonelink {name} {shlex.join(words)}")
-            with module.command.make_context(name, words) as context:
-                module.command.invoke(context)
+            with command.make_context(name, words) as context:
+                command.invoke(context)
     logger.info(f"\nOpen {report} in a browser. The clones are in {grouped}, column clone_id.")

@@ -19,7 +19,7 @@ _FILES = ("output", "report", "plots", "plot_format", "force")
 @options_of(LineageOptions)
 @input_options
 @force_option
-def command(**arguments: Any) -> None:
+def lineages(**arguments: Any) -> None:
     """Find each clone's naive ancestor, mutations and tree.
 
     INPUT is a table of clones from any tool. It needs clone_id and the sequences, which may be aligned or not.

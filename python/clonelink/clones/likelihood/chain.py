@@ -64,7 +64,7 @@ class ChainModel:
 
     def kernel(self, items: Items, strangers: Strangers) -> _core.likelihood.ChainModel:
         lengths, length_rows = np.unique(items.pool_lengths, return_inverse=True)
-        related = self.kinship.table(lengths, items.shape.letters, with_alignments=items.mutations is not None)
+        related = self.kinship.table(lengths, items.shape.alphabet, with_alignments=items.mutations is not None)
         return _core.likelihood.ChainModel(
             items.sequences,
             self.hot_spots.kernel(items),

@@ -11,10 +11,9 @@ import numpy as np
 
 
 @dataclass(frozen=True)
-class Letters:
+class Alphabet:
     """What differs between junctions of bases and of amino acids."""
 
-    name: str
     per_codon: int
     exposure: float  # bases whose mutation shows in one letter: about 70% of a codon's three change its residue
     conserved: float  # letters that all junctions of a V and J gene have in common; from human repertoires
@@ -24,8 +23,10 @@ class Letters:
     first_thresholds: tuple[float, float]  # of the first grouping: the paper's usual one, and a strict one
 
 
-BASES = Letters("bases", 3, 1.0, 5, 0.5, 0.8, 0.4, (0.15, 0.05))
-RESIDUES = Letters("residues", 1, 2.1, 3, 0.72, 0.4, 0.45, (0.2, 0.08))
+ALPHABETS = {
+    "bases": Alphabet(3, 1.0, 5, 0.5, 0.8, 0.4, (0.15, 0.05)),
+    "residues": Alphabet(1, 2.1, 3, 0.72, 0.4, 0.45, (0.2, 0.08)),
+}
 UNLIKE_WITHOUT_D = 0.25  # of `unlike`: a junction without a D gene is nearly all germline
 
 # Ambiguous letters

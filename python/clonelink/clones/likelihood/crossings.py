@@ -38,10 +38,10 @@ class Crossings:
     ) -> Self:
         """`limits` has the most mismatches for each class."""
         items = sample.heavy
-        word_codons = 2 + np.searchsorted(constants.WORD_CODONS_FROM, np.bincount(sample.parts), "right")
+        word_codons = 2 + np.searchsorted(constants.WORD_CODONS_FROM, np.bincount(sample.families), "right")
         links = Links(
             *pairs.crossings(
-                parts=sample.parts,
+                families=sample.families,
                 clones=clones,
                 hashes=items.hashes,
                 word_codons=word_codons.astype(np.int32),
@@ -58,7 +58,7 @@ class Crossings:
         differences, sites, _ = hot_spots.kernel(items).overlaps(items.sequences, a, b)
         diverged = np.minimum((differences + 0.2) / constants.USUAL_DIFFERENCES, constants.MOST_DIVERGED)
         links = Links(a, b, odds * np.where(sites > 0, diverged, 1))
-        gaps = np.abs(items.lengths[a] - items.lengths[b]) // items.shape.letters.per_codon
+        gaps = np.abs(items.lengths[a] - items.lengths[b]) // items.shape.alphabet.per_codon
         return cls(links, items.sequences.same_v(a, b) == 0, items.sequences.same_j(a, b) == 0, gaps)
 
     def taken(self, places: Places) -> Self:
@@ -136,7 +136,7 @@ def _gap_luck(items: Items, counted: Places, chances: Floats) -> float:
     # A few hundred junctions give enough pairs. Each is paired with those of its J gene that are a codon or two longer.
     sample = counted[drawn(items.hashes[counted], np.sqrt(25 * constants.LUCK_PAIRS) / len(counted))]
     j_genes, v_genes, lengths = items.j_genes[0][sample], items.v_genes[0][sample], items.lengths[sample]
-    gaps = (lengths - lengths[:, None]) / items.shape.letters.per_codon
+    gaps = (lengths - lengths[:, None]) / items.shape.alphabet.per_codon
     shorter, longer = np.nonzero(
         ((gaps == 1) | (gaps == 2)) & (j_genes == j_genes[:, None]) & (v_genes != v_genes[:, None])
     )
@@ -162,8 +162,8 @@ def link_kinds(items: Items, clones: Groups) -> Counts:
 
     alike = group_numbers(
         clones[mixed],
-        items.chain.v.codes[items.rows[mixed]],
-        items.chain.j.codes[items.rows[mixed]],
+        items.chain.all.v.codes[items.rows[mixed]],
+        items.chain.all.j.codes[items.rows[mixed]],
         items.lengths[mixed],
     )
     ranked = mixed[np.lexsort((items.hashes[mixed], -np.bincount(alike)[alike]))]

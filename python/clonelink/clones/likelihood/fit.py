@@ -20,31 +20,36 @@ from clonelink.clones.likelihood.model import Model
 from clonelink.clones.likelihood.sample import Sample
 from clonelink.clones.likelihood.terms.kinship import draw_mates
 from clonelink.clones.likelihood.terms.sizes import SizePrior
+from clonelink.progress import step
 from clonelink.sampling import drawn
 
 
 def fit(sample: Sample, error_rate: float, *, cross_classes: bool) -> tuple[Model, Linked]:
     items, clones, counted = sample.heavy, sample.first_clones, sample.first_leaders
-    heavy, strangers = ChainModel.of_strangers(items, counted, items.hashes[counted])
+    with step("Fit the strangers"):
+        heavy, strangers = ChainModel.of_strangers(items, counted, items.hashes[counted])
     trial_classes = _trial_classes(items)
     in_trial = trial_classes[items.classes]
 
-    model = _with_relatives(
-        Model(items.shape, heavy, None, SizePrior.fit(clones), error_rate), sample, clones, counted, in_trial
-    )
-    for _ in range(constants.REFITS):
-        clones = Linker(model, sample, strangers, counted).trial(trial_classes)
-        counted = sample.leaders_after(counted, clones, trial_classes)
-        model = _with_relatives(model, sample, clones, counted, in_trial)
+    with step("Fit the relatives"):
+        model = _with_relatives(
+            Model(items.shape, heavy, None, SizePrior.fit(clones), error_rate), sample, clones, counted, in_trial
+        )
+        for _ in range(constants.REFITS):
+            clones = Linker(model, sample, strangers, counted).trial(trial_classes)
+            counted = sample.leaders_after(counted, clones, trial_classes)
+            model = _with_relatives(model, sample, clones, counted, in_trial)
 
-    linker = Linker.settled(model, sample, strangers)
-    doubts, of_unclear = linker.within_classes()
-    cut, within = doubts.cut_for(error_rate)
+    with step("Link within classes"):
+        linker = Linker.settled(model, sample, strangers)
+        doubts, of_unclear = linker.within_classes()
+        cut, within = doubts.cut_for(error_rate)
     model = replace(model, cut=cut)
-    crossings = linker.crossings(within) if cross_classes else None
-    if crossings:
-        model = replace(model, cross_rates=CrossRates.fit(sample, within.clones, crossings, strangers.chances))
-    return model, linker.finish(model, within, crossings, of_unclear)
+    with step("Link across classes"):
+        crossings = linker.crossings(within) if cross_classes else None
+        if crossings:
+            model = replace(model, cross_rates=CrossRates.fit(sample, within.clones, crossings, strangers.chances))
+        return model, linker.finish(model, within, crossings, of_unclear)
 
 
 def _with_relatives(model: Model, sample: Sample, clones: Groups, counted: Places, in_trial: Mask) -> Model:
@@ -53,7 +58,7 @@ def _with_relatives(model: Model, sample: Sample, clones: Groups, counted: Place
     mates = draw_mates(clones, items.hashes, tried)
     return replace(
         model,
-        heavy=model.heavy.with_relatives(items, counted, items.hashes[counted], sample.parts[counted], mates),
+        heavy=model.heavy.with_relatives(items, counted, items.hashes[counted], sample.families[counted], mates),
         light=LightModel.fit(sample, counted, mates, model.light),
         sizes=SizePrior.fit(clones[tried]),
     )

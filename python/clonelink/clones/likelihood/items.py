@@ -1,18 +1,18 @@
 """One chain's rows as items: its distinct sequences, with what the model needs to know of each."""
 
-import zlib
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeAlias
+from typing import Self, TypeAlias
 
 import numpy as np
-import pyarrow as pa
 
 from clonelink import _core
-from clonelink.arrays import Codes, Counts, Groups, Mask, Places, Rows, factorize, first_of_each, group_numbers
-from clonelink.clones.likelihood.constants import LOAD_EDGES, Letters
-from clonelink.germline.calls import Calls
-from clonelink.mutations.rows import Mutations, revert_alleles
+from clonelink.arrays import Codes, Counts, Groups, Mask, Places, Rows, factorize, first_of_each
+from clonelink.clones.likelihood.constants import ALPHABETS, LOAD_EDGES, Alphabet
+from clonelink.clones.space import JunctionSpace
+from clonelink.mutations.rows import Mutations
+from clonelink.repertoire.all_chains import AllChains
 from clonelink.sampling import Hashes, mixed
 
 LOADS = len(LOAD_EDGES) + 1
@@ -25,36 +25,35 @@ Pool: TypeAlias = tuple[str, int]
 class Shape:
     """What kind of junction is compared. A model fits only data of the shape that it was fitted to."""
 
-    letters: Letters
+    letters: str  # "bases" or "residues"
     has_d: bool
     trimmed: bool  # of its first and last codon
+
+    @property
+    def alphabet(self) -> Alphabet:
+        return ALPHABETS[self.letters]
 
 
 @dataclass(frozen=True)
 class ChainRows:
-    """Where one chain's sequences are. `classes` follows `rows`, which index the rest."""
+    """Some of all chains, of one kind, as the `space` reads their junctions. `classes` follows `rows`."""
 
-    rows: Rows
+    space: JunctionSpace
+    rows: Places
     classes: Groups
-    v: Calls
-    j: Calls
-    lengths: Counts
-    junctions: pa.ChunkedArray
-    reading: _core.clones.Reading
     shape: Shape
-    threads: int
 
     def pack(self, places: Places | slice, classes: Groups, tags: Codes | None = None) -> _core.clones.Junctions:
-        return _core.clones.Junctions(self.junctions, self.rows[places], classes, tags, self.reading, self.threads)
+        return self.space.pack(self.rows[places], classes, tags)
+
+    @property
+    def all(self) -> AllChains:
+        return self.space.chains.all
 
     @cached_property
     def call_hashes(self) -> Hashes:
         """For each of `rows`, a number that depends on the names of its V and J genes alone."""
-        v, j = (
-            np.array([zlib.crc32(",".join(genes).encode()) for genes in calls.sets], np.uint64)
-            for calls in (self.v, self.j)
-        )
-        return (v << np.uint64(32))[self.v.codes[self.rows]] | j[self.j.codes[self.rows]]
+        return self.all.v.at(self.rows).hashes() << np.uint64(32) | self.all.j.at(self.rows).hashes()
 
 
 class Items:
@@ -67,7 +66,7 @@ class Items:
     def __init__(self, chain: ChainRows, mutations: Mutations | None = None, partners: Hashes | None = None) -> None:
         self.chain = chain
         self.shape = chain.shape
-        self.threads = chain.threads
+        self.threads = chain.space.threads
         self.mutations = mutations
         besides_junction = chain.call_hashes
         # What a row lacks adds nothing, so its hash is the same in a shard in which no row has that.
@@ -84,14 +83,14 @@ class Items:
         self.places[self.of_rows] = np.arange(len(chain.rows), dtype=np.int32)
         self.rows: Rows = chain.rows[self.places]
         self.classes: Groups = chain.classes[self.places]
-        self.lengths: Counts = chain.lengths[self.rows]
-        self.hashes: Hashes = mixed(self.junctions.hashes(chain.threads) ^ besides_junction[self.places])
+        self.lengths: Counts = chain.all.lengths[self.rows]
+        self.hashes: Hashes = mixed(self.junctions.hashes(chain.space.threads) ^ besides_junction[self.places])
 
-    def undo_alleles(self, owners: Groups, classes: Groups, clones: Groups) -> None:
-        """Before any use of the mutations. Each row has its subject, and its cell's heavy class and first clone."""
-        if self.mutations:
-            genes = group_numbers(owners, self.chain.v.codes[self.chain.rows])
-            revert_alleles(self.mutations, genes, classes, clones, self.hashes[self.of_rows], self.threads)
+    def with_mutations(self, mutations: Mutations) -> Self:
+        """The same items, which differ from their germlines in only these changes. Nothing may have read the others."""
+        items = copy(self)
+        items.mutations = mutations
+        return items
 
     @cached_property
     def class_starts(self) -> Places:
@@ -105,11 +104,11 @@ class Items:
     @cached_property
     def v_genes(self) -> tuple[Codes, list[str]]:
         """Each item's place in a list of names, and that list."""
-        return self.chain.v.first_genes(self.rows)
+        return self.chain.all.v.first_genes(self.rows)
 
     @cached_property
     def j_genes(self) -> tuple[Codes, list[str]]:
-        return self.chain.j.first_genes(self.rows)
+        return self.chain.all.j.first_genes(self.rows)
 
     @cached_property
     def _pools(self) -> tuple[Groups, list[Pool]]:
@@ -155,7 +154,7 @@ class Items:
     @cached_property
     def sequences(self) -> _core.likelihood.Sequences:
         """The same, as the kernels take it."""
-        v, j = self.chain.v, self.chain.j
+        v, j = self.chain.all.v, self.chain.all.j
         return _core.likelihood.Sequences(
             self.junctions,
             self.mutations or Mutations(),

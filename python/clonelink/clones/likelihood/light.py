@@ -41,7 +41,7 @@ class LightModel:
             earlier.chain if earlier else ChainModel.of_strangers(light, own[counted], sample.heavy.hashes[counted])[0]
         )
         chain = chain.with_relatives(
-            light, own[counted], sample.heavy.hashes[counted], sample.parts[counted], (firsts[alike], seconds[alike])
+            light, own[counted], sample.heavy.hashes[counted], sample.families[counted], (firsts[alike], seconds[alike])
         )
         # The heavy chain has already counted that relatives are mutated to a like degree.
         chain = replace(chain, kinship=replace(chain.kinship, loads=Kinship().loads))

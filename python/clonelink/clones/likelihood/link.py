@@ -20,6 +20,7 @@ from clonelink.clones.likelihood.merge import Doubts, Links, Merged, attach
 from clonelink.clones.likelihood.model import Model
 from clonelink.clones.likelihood.sample import Sample
 from clonelink.clones.pair_progress import pair_progress
+from clonelink.progress import step
 from clonelink.sampling import drawn
 
 _MISMATCHES = _core.likelihood.MISMATCHES
@@ -33,6 +34,7 @@ class Linked:
     score_counts: tuple[int, ...]
 
 
+@step("Link by the stored model")
 def link(model: Model, sample: Sample, *, cross_classes: bool) -> Linked:
     linker = Linker.settled(model, sample, model.heavy.strangers(sample.heavy))
     doubts, of_unclear = linker.within_classes()
@@ -139,7 +141,7 @@ class Linker:
         """For each class, the most mismatches of a pair that is weighed at all: as far as so many strangers lie."""
         items = self._items
         pools = np.minimum.reduceat(items.pools, items.class_starts)  # of several, the first by name
-        limits: Counts = np.minimum(self._class_lengths * items.shape.letters.most_mismatches, _MISMATCHES - 1).astype(
+        limits: Counts = np.minimum(self._class_lengths * items.shape.alphabet.most_mismatches, _MISMATCHES - 1).astype(
             np.int32
         )
         deep = rows_where(self._class_clones > strangers)

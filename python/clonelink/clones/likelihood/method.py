@@ -4,8 +4,10 @@
 terms, and `constants` holds every number that is not fitted.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import compress
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -13,30 +15,30 @@ from clonelink.airr.columns import Needs
 from clonelink.arrays import Categories
 from clonelink.clones.likelihood import constants
 from clonelink.clones.likelihood.crossings import LINK_NAMES, link_kinds
-from clonelink.clones.likelihood.evidence import Evidence
+from clonelink.clones.likelihood.evidence import KINDS, Evidence
 from clonelink.clones.likelihood.fit import fit
 from clonelink.clones.likelihood.link import Linked, link
-from clonelink.clones.likelihood.model import Model
-from clonelink.clones.likelihood.model_file import read_model
+from clonelink.clones.likelihood.model import Model, checksum
 from clonelink.clones.likelihood.sample import Sample, take_sample
-from clonelink.clones.method import Basis, Clusters, Method
+from clonelink.clones.method import Clusters, Method
 from clonelink.clones.options import LikelihoodOptions
 from clonelink.clones.space import JunctionSpace
 from clonelink.errors import OptionError
-from clonelink.mutations.rows import alignment_digest
+from clonelink.mutations.alignments import PROFILES, alignment_needs
 from clonelink.repertoire.options import ChainOptions
+from clonelink.tables.documents import as_stored, from_stored
 
 _MANY_LOOKALIKES = 0.01  # of unrelated classmates; worth telling the user
 
 
-class Likelihood(LikelihoodOptions, Method):
+class Likelihood(LikelihoodOptions, Method[Evidence]):
     name = "likelihood"
     usual_max_ambiguous = constants.MOST_AMBIGUOUS
+    keeps_lengths_apart = False
     trusts_light_j = False
 
     def needs(self, chains: ChainOptions) -> Needs:
-        of_light = [alignment_digest("junction", "_light", self.germlines)] if chains.cells and self.light_split else []
-        return Needs(digests=(alignment_digest(chains.sequence_column, "", self.germlines), *of_light))
+        return alignment_needs(PROFILES, chains.sequence_column, self.germlines)
 
     def paths(self) -> list[Path]:
         return [*super().paths(), *([Path(self.model)] if self.model else [])]
@@ -49,8 +51,8 @@ class Likelihood(LikelihoodOptions, Method):
         sample = take_sample(space, use_light_chains=self.light_split)
         return fit(sample, self.error_rate, cross_classes=self.cross_classes)[0]
 
-    def group(self, space: JunctionSpace) -> Clusters:
-        stored = read_model(Path(self.model)) if self.model else None
+    def group(self, space: JunctionSpace) -> Clusters[Evidence]:
+        stored = Model.read(Path(self.model)) if self.model else None
         sample = take_sample(space, use_light_chains=self.light_split)
         if stored is None:
             model, linked = fit(sample, self.error_rate, cross_classes=self.cross_classes)
@@ -60,16 +62,26 @@ class Likelihood(LikelihoodOptions, Method):
             model, linked = stored, link(stored, sample, cross_classes=self.cross_classes)
         items, clones = sample.heavy, linked.merged.clones
         kinds = Categories(link_kinds(items, clones)[items.of_rows], LINK_NAMES)
-        return Clusters(clones[items.of_rows], Basis(evidence=_evidence(model, sample, linked, kinds)), kinds, model)
+        evidence = _evidence(model, sample, linked, kinds)
+        return Clusters(clones[items.of_rows], evidence, kinds, evidence.describe(), lambda: checksum(as_stored(model)))
 
-    def describe(self, chains: ChainOptions, basis: Basis) -> str:
-        assert basis.evidence
+    def store(self, basis: Evidence) -> dict[str, Any]:
+        return {"evidence": as_stored(basis)}
+
+    def restore(self, summary: Mapping[str, Any]) -> Evidence:
+        evidence: Evidence = from_stored(Evidence, summary["evidence"])
+        return evidence
+
+    def combine(self, bases: Sequence[Evidence], rows: Sequence[int]) -> Evidence:
+        return Evidence.of_shards(bases, rows)
+
+    def describe(self, chains: ChainOptions, basis: Evidence) -> str:
         sources = {
             "junction": f"{'amino-acid ' * chains.compares_residues}{chains.compared} distance",
             "mutations": "shared somatic mutations",
             "light chain": "light chains",
         }
-        *others, last = (sources.get(name, name) for name in basis.evidence.used)
+        *others, last = (sources.get(name, name) for name in basis.used)
         weighed = " and ".join(filter(None, (", ".join(others), last)))
         across = (
             "Pairs from different partitions were weighed too, allowing for another J call, another V call of the same "
@@ -80,7 +92,7 @@ class Likelihood(LikelihoodOptions, Method):
         )
         return (
             f"Within each partition, sequences were linked by their odds of kinship over chance, from {weighed}. "
-            f"{across * self.cross_classes}{fitted}, and the error rate was set to {basis.evidence.error_rate:g}."
+            f"{across * self.cross_classes}{fitted}, and the error rate was set to {basis.error_rate:g}."
         )
 
 
@@ -104,15 +116,11 @@ def remarks_on(model: Model) -> tuple[str, ...]:
 def _evidence(model: Model, sample: Sample, linked: Linked, kinds: Categories) -> Evidence:
     items, rows_by_kind = sample.heavy, np.bincount(kinds.codes, minlength=len(LINK_NAMES)).tolist()
     return Evidence(
-        used=(
-            "junction",
-            *["mutations"] * bool(items.mutations),
-            *["light chain"] * bool(sample.light and model.light),
-        ),
-        aligned_share=float(items.aligned[items.of_rows].mean()),
+        used=tuple(compress(KINDS, (True, items.mutations, sample.light and model.light))),
+        aligned_share=round(float(items.aligned[items.of_rows].mean()), 4),
         error_rate=model.error_rate,
         links=linked.merged.links,
-        expected_chance_links=linked.merged.expected_chance_links,
+        expected_chance_links=round(linked.merged.expected_chance_links, 1),
         score_counts=linked.score_counts,
         across_classes={name: rows for name, rows in zip(LINK_NAMES, rows_by_kind, strict=True) if name and rows},
         remarks=remarks_on(model),

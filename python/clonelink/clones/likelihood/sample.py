@@ -1,23 +1,23 @@
 """Everything that the method takes from the data before any model is applied.
 
-Each value here depends only on the rows of the same territory (repertoire/territories.py). That is why a shard, with a
+Each value here depends only on the rows of the same territory (repertoire/classes.py). That is why a shard, with a
 stored model, gets the clones that the whole data set would give it.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from clonelink.arrays import Counts, Groups, Mask, Places, group_numbers, rows_where
-from clonelink.clones.likelihood.constants import BASES, RESIDUES
 from clonelink.clones.likelihood.items import ChainRows, Items, Shape
 from clonelink.clones.likelihood.start import first_clones
 from clonelink.clones.space import JunctionSpace
-from clonelink.mutations.rows import load_mutations
-from clonelink.repertoire import chains as chain_reading
-from clonelink.repertoire.classes import family_parts
-from clonelink.repertoire.light_chains import find_light_chains
+from clonelink.germline.options import HEAVY_LOCI
+from clonelink.mutations.rows import FirstGuess, differences_of, without_alleles
+from clonelink.progress import step
+from clonelink.repertoire.classes import find_families
 from clonelink.sampling import representatives
 
 
@@ -28,7 +28,7 @@ class Sample:
     heavy: Items
     first_clones: Groups
     rough_classes: Mask  # for each class, whether its first clones are a rough guess
-    parts: Groups  # of one scope and V family; links across classes stay inside one
+    families: Groups  # of one scope and V family; links across classes stay inside one
     ambiguous: Counts  # letters in the junction
     light: Items | None
     light_items: Places  # of its cell's light chain, or -1
@@ -50,57 +50,39 @@ class Sample:
         return group_numbers(self.heavy.classes, self.heavy.v_genes[0], self.heavy.j_genes[0])
 
 
+@step("Find distinct sequences, first clones and alleles")
 def take_sample(space: JunctionSpace, *, use_light_chains: bool) -> Sample:
-    chains, options = space.chains, space.chains.options
-    shape = Shape(
-        RESIDUES if options.compares_residues else BASES,
-        has_d=set(options.locus) <= {"IGH", "TRB", "TRD"},
-        trimmed=options.cdr3,
-    )
-    members, classes, threads = chains.members, space.classes, space.threads
-    chain = ChainRows(
-        members, classes, chains.v, chains.j, chains.lengths, chains.junctions, space.reading, shape, threads
-    )
-    light, light_members = _light_chains(space, shape) if use_light_chains else (None, members[:0])
-    light_items, partners = np.full(len(members), -1, np.int32), None
-    if light:
+    chains, options, members, threads = space.chains, space.chains.options, space.chains.members, space.threads
+    has_d = set(options.locus) <= set(HEAVY_LOCI)
+    shape = Shape("residues" if options.compares_residues else "bases", has_d, trimmed=options.cdr3)
+    # A light chain is weighed only if its cell has no other.
+    every = chains.all
+    is_weighed = (np.bincount(every.heavy_rows)[every.heavy_rows] == 1) & use_light_chains
+    lights, light_members = every.lights[is_weighed], np.searchsorted(members, every.heavy_rows[is_weighed])
+    light, light_items, partners = None, np.full(len(members), -1, np.int32), None
+    if len(lights):
+        by_length = ChainRows(space, lights, group_numbers(every.lengths[lights]), replace(shape, has_d=False))
+        light = Items(by_length, differences_of(chains, lights, threads))
         light_items[light_members] = light.of_rows
         partners = np.where(light_items >= 0, light.hashes[light_items], np.uint64(0))
-    heavy = Items(chain, load_mutations(chains.repertoire, members, threads), partners)
+    heavy = Items(ChainRows(space, members, space.classes, shape), differences_of(chains, members, threads), partners)
     clones, rough_classes = first_clones(heavy)
+    families, clones_of_members = find_families(chains), clones[heavy.of_rows]
 
-    # Alleles are a subject's own, and are judged within a part so that every shard judges alike.
-    parts, lineages = family_parts(chains), (classes, clones[heavy.of_rows])
-    owners = group_numbers(parts, chains.subjects[members]) if options.pool_subjects else parts
-    heavy.undo_alleles(owners, *lineages)
-    if light:
-        light.undo_alleles(*(of_members[light_members] for of_members in (owners, *lineages)))
+    def with_alleles(items: Items, own: NDArray[np.intp] | slice) -> Items:
+        if not items.mutations:
+            return items
+        rows, guess = items.chain.rows, FirstGuess(families[own], items.hashes[items.of_rows])
+        return items.with_mutations(
+            without_alleles(items.mutations, chains, rows, clones_of_members[own], threads, guess)
+        )
+
     return Sample(
-        heavy,
+        with_alleles(heavy, slice(None)),
         first_clones=clones,
         rough_classes=rough_classes,
-        parts=parts[heavy.places],
+        families=families[heavy.places],
         ambiguous=chains.ambiguous[heavy.rows],
-        light=light,
+        light=light and with_alleles(light, light_members),
         light_items=light_items[heavy.places],
     )
-
-
-def _light_chains(space: JunctionSpace, heavy_shape: Shape) -> tuple[Items | None, Places]:
-    """The light chains of the cells that have exactly one, and the member that each of their rows belongs to."""
-    chains, threads = space.chains, space.threads
-    lights = find_light_chains(chains, threads)
-    if lights is None:
-        return None, chains.members[:0]
-    single = np.bincount(lights.heavy_rows)[lights.heavy_rows] == 1
-    if not single.any():
-        return None, chains.members[:0]
-    rows, members = lights.rows[single], np.searchsorted(chains.members, lights.heavy_rows[single]).astype(np.int32)
-
-    in_own_rows = lights.column == chains.options.sequence_column  # else beside the heavy chain, as a whole junction
-    reading = space.reading if in_own_rows else chain_reading.BASES
-    shape = Shape(heavy_shape.letters if in_own_rows else BASES, False, heavy_shape.trimmed and in_own_rows)
-    by_length = group_numbers(lights.lengths[rows])
-    junctions = chains.repertoire.texts[lights.column]
-    chain = ChainRows(rows, by_length, lights.v, lights.j, lights.lengths, junctions, reading, shape, threads)
-    return Items(chain, load_mutations(chains.repertoire, rows, threads, "" if in_own_rows else "_light")), members

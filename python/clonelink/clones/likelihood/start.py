@@ -23,7 +23,7 @@ def first_clones(items: Items) -> tuple[Groups, Mask]:
     clones = np.arange(items.count, dtype=np.int32)
     unsettled = np.ones(items.count, bool)
     rough = np.zeros(items.classes[-1] + 1, bool)
-    for threshold in items.shape.letters.first_thresholds:
+    for threshold in items.shape.alphabet.first_thresholds:
         with pair_progress(items.junctions):
             clusters = items.junctions.link(_core.clones.Metric(), threshold, items.threads)
         wide = _too_wide(items, clusters, unsettled)

@@ -5,7 +5,6 @@ Sensitivity is the share of the first below a cut, and specificity the share of 
 """
 
 from dataclasses import dataclass
-from typing import Any, Self
 
 import numpy as np
 from scipy import optimize, special
@@ -29,13 +28,6 @@ class Component:
     weight: float
     mean: float
     deviation: float
-
-    @classmethod
-    def from_summary(cls, summary: dict[str, Any]) -> Self:
-        numbers = [float(summary[name]) for name in ("weight", "mean", "deviation")]
-        if summary["family"] not in ("gamma", "norm") or not all(0 < number < np.inf for number in numbers):
-            raise ValueError(f"a mixture has no component {summary}")
-        return cls(summary["family"], *numbers)
 
     def log_density(self, values: Floats) -> Floats:
         """The log of this component's part of the mixture's density, so with its weight."""
@@ -68,13 +60,6 @@ class Mixture:
     threshold: float
     sensitivity: float
     specificity: float
-
-    @classmethod
-    def from_summary(cls, summary: dict[str, Any]) -> Self:
-        """From the dictionary that a run's summary holds."""
-        related, unrelated = (Component.from_summary(summary[name]) for name in ("related", "unrelated"))
-        figures = {name: float(summary[name]) for name in ("log_likelihood", "threshold", "sensitivity", "specificity")}
-        return cls(related, unrelated, **figures)
 
 
 @threadpool_limits.wrap(limits=1)  # type: ignore[untyped-decorator]  # BLAS threads only slow a fit this small

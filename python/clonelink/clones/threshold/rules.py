@@ -17,6 +17,7 @@ from clonelink.clones.threshold.decoys import ChanceLinks, estimate_chance_links
 from clonelink.clones.threshold.density import Density, estimate_density, first_valley
 from clonelink.clones.threshold.neighbours import Neighbours
 from clonelink.errors import DataError
+from clonelink.progress import step
 
 if TYPE_CHECKING:
     from clonelink.clones.threshold.mixture import Mixture
@@ -86,6 +87,7 @@ class Threshold(float):
         return _BY_NAME[self.source].methods_sentence.format(nearest=nearest, mixture=options.mixture, cut=cut)
 
 
+@step("Choose the threshold")
 def choose_threshold(space: JunctionSpace, nearest: Floats, options: EstimatorOptions) -> Threshold:
     """From each member's nearest distance."""
     neighbours = Neighbours(space, nearest)

@@ -3,9 +3,8 @@
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from importlib import import_module
-from pathlib import Path
 from typing import Any
 
 from clonelink.errors import ClonelinkError, DataError, OptionError
@@ -81,13 +80,6 @@ def write_annotated(output: OutputFile, source: InputFile, result: Result) -> No
         copy.seek(0)
         while piece := copy.read(1 << 20):
             output.write(piece)
-
-
-def is_annotated(path: Path) -> bool:
-    """Whether `write_annotated` made this file."""
-    with suppress(ClonelinkError), opened(InputFile(path)) as file:
-        return any(name in file["obs"] for name in ("iterate_cluster", "pam_cluster", "consensus_k2"))
-    return False
 
 
 def _extra(name: str) -> Any:

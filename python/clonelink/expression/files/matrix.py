@@ -8,6 +8,7 @@ from clonelink.expression.files import h5ad, tenx
 from clonelink.expression.files.text import read_text_matrix
 from clonelink.expression.options import MatrixOptions
 from clonelink.options import as_flag
+from clonelink.progress import step
 from clonelink.tables.input_file import InputFile
 
 
@@ -22,6 +23,7 @@ def is_h5ad(source: InputFile) -> bool:
         return not tenx.is_10x(file)
 
 
+@step("Read the matrix")
 def read_dataset(source: InputFile, options: MatrixOptions, threads: int) -> Dataset:
     if is_h5ad(source):
         with h5ad.opened(source) as file:

@@ -12,9 +12,9 @@ from clonelink.describe.choices import best_places
 from clonelink.describe.clone_table import CloneTable
 from clonelink.describe.overlap import Overlap
 from clonelink.describe.study import Study
-from clonelink.describe.texts import Columns
-from clonelink.describe.traits import CLASSES
+from clonelink.germline.isotypes import CLASSES
 from clonelink.repertoire.options import ChainOptions
+from clonelink.tables.results import ResultTable
 
 # What a page can show and stay readable. It says so wherever it leaves something out; --tables has everything.
 _MOST_TABLE_ROWS, _MOST_PLOTTED_GROUPS = 300, 60
@@ -138,7 +138,7 @@ class GroupViews:
         return np.sort(places[np.argsort(-self._breakdown.totals[places], kind="stable")[:most]])
 
 
-def as_records(clones: Columns, options: ChainOptions) -> list[dict[str, Any]]:
+def as_records(clones: ResultTable, options: ChainOptions) -> list[dict[str, Any]]:
     """Rows of the table of clones, with the compared sequence's amino acids as `residues`."""
     compared = options.sequence_column
     residues = clones[compared if options.compares_residues else f"{compared}_aa"]

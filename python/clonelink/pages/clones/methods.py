@@ -4,7 +4,6 @@ from clonelink import __version__
 from clonelink.describe.abundance import Census
 from clonelink.describe.study import Study
 from clonelink.repertoire.counts import UNITS
-from clonelink.repertoire.light_chains import find_light_chains
 from clonelink.repertoire.options import ChainOptions
 from clonelink.runs.known import Run
 
@@ -74,7 +73,7 @@ def _cells(census: Census, run: Run) -> str:
             f"Single cells were grouped by their {leading} chain. Unproductive {leading} chains were dropped, and "
             f"cells with several productive ones were left out as doublets{unless}."
         )
-    if "heavy_clones" in run.record.counts and find_light_chains(census.chains, 1):
+    if "heavy_clones" in run.record.counts and len(census.chains.all.lights):
         differed = "V, J or junction length"
         if not (run.settings.method.trusts_light_j or run.is_of_first_release):
             differed = "V, junction length or, unless their junctions were alike, J"

@@ -8,9 +8,11 @@ from matplotlib.figure import Figure
 
 from clonelink.arrays import Categories, Floats, Mask
 from clonelink.clones.hierarchical import Hierarchical
+from clonelink.clones.likelihood.evidence import Evidence
 from clonelink.clones.options import DistanceOptions
 from clonelink.clones.space import JunctionSpace
 from clonelink.clones.threshold.decoys import ChanceLinks, estimate_chance_links, nearest_across_subjects
+from clonelink.clones.threshold.rules import Threshold
 from clonelink.describe.cell_table import CellCensus
 from clonelink.describe.clone_table import CloneTable
 from clonelink.describe.spread import measure_spreads
@@ -55,8 +57,9 @@ class Findings:
         self._study, self._census, self._notes, self._run = study, study.census, notes, run
         self._chains = study.census.chains
         self._views = GroupViews(study)
-        self._threshold = run.record.basis.threshold if run else None
-        self._evidence = run.record.basis.evidence if run else None
+        basis = run and run.record.basis
+        self._threshold = basis if isinstance(basis, Threshold) else None
+        self._evidence = basis if isinstance(basis, Evidence) else None
         # Distances are worth a look whatever made the clones, but only the run's own are on its threshold's scale.
         self._space = (run and run.space) or JunctionSpace(self._chains, DistanceOptions(), study.threads)
         self._cut = self._threshold if run and run.space else None

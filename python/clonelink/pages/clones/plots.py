@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
 from clonelink.arrays import Floats
-from clonelink.clones.likelihood.evidence import Evidence
+from clonelink.clones.likelihood.evidence import SCORE_EDGES, Evidence
 from clonelink.clones.space import JunctionSpace
 from clonelink.clones.threshold.rules import Threshold
 from clonelink.pages.figures import COLOURS, GREY, plot_style
@@ -61,7 +61,7 @@ def plot_evidence(evidence: Evidence | None) -> Figure:
     if evidence is None or not any(evidence.score_counts):
         return notice("No pair of different sequences was close enough to be scored.")
     with fixed_axes(WIDE, "Odds of the best link over the odds needed (log10)", "Sequences scored") as (figure, axes):
-        counts, edges = np.array(evidence.score_counts), np.array(evidence.score_edges)
+        counts, edges = np.array(evidence.score_counts), np.array(SCORE_EDGES)
         linked = edges[:-1] + edges[1:] > 0
         axes.stairs(counts * ~linked, edges, fill=True, color=GREY, label="Not linked")
         axes.stairs(counts * linked, edges, fill=True, color=COLOURS[5], label="Linked")

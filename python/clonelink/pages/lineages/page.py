@@ -4,7 +4,6 @@ import math
 from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,32 +16,33 @@ from clonelink.ancestry.rows import RowResults
 from clonelink.ancestry.trees import Tree
 from clonelink.arrays import Categories, Codes
 from clonelink.errors import OptionError
+from clonelink.options import FilePath
 from clonelink.pages.figures import COLOURS, GREY, figure_bytes, image_url, short_label
 from clonelink.pages.lineages.figures import ChainDrawing, TreeDrawing, draw_lineage
 from clonelink.pages.page import render_page
-from clonelink.tables.earlier import PAGE, PLOT
-from clonelink.tables.input_file import FilePath
+from clonelink.progress import step
 from clonelink.tables.outputs import Outputs
 
 _MOST_SPELLED = 100  # sequences of a clone whose letters the page shows; fasta/ has them all
+_PLOT = "a plot of a tree"
 _RANGES = 5  # of a column of numbers that has more values than there are colours
 _SURE, _DOUBTFUL = 0.95, 0.75
 # An isotype has one colour in every figure of every run.
 _ISOTYPE_COLOURS = {
-    "IgM": "#0072B2",
-    "IgD": "#56B4E9",
-    "IgG": "#D55E00",
-    "IgG1": "#D55E00",
-    "IgG2": "#E69F00",
-    "IgG3": "#F0E442",
-    "IgG2a": "#E69F00",
-    "IgG2b": "#882255",
-    "IgG2c": "#DDAA66",
-    "IgG4": "#882255",
-    "IgE": "#CC79A7",
-    "IgA": "#009E73",
-    "IgA1": "#009E73",
-    "IgA2": "#7FD4B0",
+    "IGHM": "#0072B2",
+    "IGHD": "#56B4E9",
+    "IGHG": "#D55E00",
+    "IGHG1": "#D55E00",
+    "IGHG2": "#E69F00",
+    "IGHG3": "#F0E442",
+    "IGHG2A": "#E69F00",
+    "IGHG2B": "#882255",
+    "IGHG2C": "#DDAA66",
+    "IGHG4": "#882255",
+    "IGHE": "#CC79A7",
+    "IGHA": "#009E73",
+    "IGHA1": "#009E73",
+    "IGHA2": "#7FD4B0",
 }
 
 
@@ -60,8 +60,8 @@ class LineageFiles:
         if plot_format not in PLOT_FORMATS:
             raise OptionError(f"plot_format must be one of {', '.join(PLOT_FORMATS)}, not {plot_format!r}")
         self._outputs, self._format = outputs, plot_format
-        self._plots = outputs.folder(Path(plots), {f"clone_*.{kind}": PLOT for kind in PLOT_FORMATS}) if plots else None
-        self._page = outputs.create(Path(report), PAGE) if report else None
+        self._plots = outputs.folder(plots, _PLOT) if plots else None
+        self._page = outputs.optional(report, "a page of trees")
         self._colouring: _Colouring | None = None
         self._shown: dict[int, dict[str, Any]] = {}  # by rank
 
@@ -73,7 +73,7 @@ class LineageFiles:
         formats = {*(["svg"] if self._page else []), *([self._format] if self._plots else [])}
         images = {kind: figure_bytes(figure, kind) for kind in formats}
         if self._plots:
-            self._outputs.write(self._plots / f"clone_{tree.label}.{self._format}", images[self._format])
+            self._outputs.write(self._plots / f"clone_{tree.label}.{self._format}", _PLOT, images[self._format])
         if self._page:
             lines = drawing.layout()[2]
             self._shown[int(builder.plan.ranks[tree.clone])] = {
@@ -86,6 +86,7 @@ class LineageFiles:
                 ],
             }
 
+    @step("Write the page")
     def write(self, results: RowResults) -> None:
         if self._page:
             shown = [self._shown[rank] for rank in sorted(self._shown)]
@@ -127,11 +128,10 @@ def _colouring(builder: Builder, colour_by: str | None) -> _Colouring:
     members = builder.members
     if colour_by in (None, "isotype"):
         column = members.isotypes()
-        shown, title = {name: name for name in sorted(column.values[1:])}, "isotype"
-        colours = {name: _ISOTYPE_COLOURS.get(name, _ISOTYPE_COLOURS[name[:3]]) for name in shown}
+        shown, title = {column.values[code]: column.values[code] for code in np.unique(column.codes) if code}, "isotype"
+        colours = {name: _ISOTYPE_COLOURS.get(name, _ISOTYPE_COLOURS[name[:4]]) for name in shown}
     else:
-        whole, title = members.repertoire.label(str(colour_by)), str(colour_by)
-        column = Categories(whole.codes[members.rows], whole.values)
+        column, title = members.repertoire.label(str(colour_by)).at(members.rows), str(colour_by)
         shown, colours = _palette(column)
     colours[""] = GREY if colours else COLOURS[0]
     places = {name: place for place, name in enumerate(colours)}

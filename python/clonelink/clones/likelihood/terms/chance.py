@@ -57,7 +57,7 @@ class Chance:
 
 def usual_distance(shape: Shape, lengths: Counts) -> Floats:
     """About the mean distance of unrelated human junctions of one V gene, J gene and length."""
-    letters = shape.letters
+    letters = shape.alphabet
     whole_lengths = lengths + 2 * letters.per_codon * shape.trimmed
     unlike = letters.unlike * (1 if shape.has_d else constants.UNLIKE_WITHOUT_D)
     return np.clip((whole_lengths - letters.conserved) * unlike, 1, 0.9 * len(_DISTANCES))
@@ -88,7 +88,7 @@ def _unrelated_pairs(items: Items, counted: Places, hashes: Hashes, rarities: Co
 
     # A junction starts in its V gene, so classmates are a little closer. Tilting a bell moves its mean.
     of_two_genes = np.bincount(pools[own_strangers], minlength=len(pairs)) == 0
-    letters = items.shape.letters
+    letters = items.shape.alphabet
     shift = constants.SHARED_V_LETTERS * letters.exposure / 3 if letters.per_codon == 1 else constants.SHARED_V_LETTERS
     excess = _DISTANCES / usual_distance(items.shape, items.pool_lengths[of_two_genes])[:, None] - 1
     pairs[of_two_genes] *= np.exp(-shift / letters.variance * np.minimum(excess, 2))[..., None]
@@ -99,7 +99,7 @@ def _chances(shape: Shape, histograms: Floats, means: Floats) -> Floats:
     """Each pool's histogram as chances, filled in from a curve with this mean."""
     means = np.maximum(means, 0.5)[:, None]
     if shape.has_d:
-        curves = np.exp(-((_DISTANCES - means) ** 2) / (2 * shape.letters.variance * means))
+        curves = np.exp(-((_DISTANCES - means) ** 2) / (2 * shape.alphabet.variance * means))
         weight = float(constants.PRIOR_NULL_PAIRS)
     else:  # many junctions are the germline's own, so the chances fall from 0
         curves = (means / (1 + means)) ** _DISTANCES

@@ -19,7 +19,7 @@ _COUNTS = np.arange(_core.likelihood.MISMATCHES, dtype=np.float32)
 
 def clump_table(shape: Shape, lengths: Counts) -> np.ndarray:
     """The likelihood ratio by length, mismatches and clumped ones. Empty where there are no added bases to see."""
-    if not shape.has_d or shape.letters != constants.BASES:
+    if not shape.has_d or shape.letters != "bases":
         return np.zeros(0, np.float32)
     return np.array([_for_length(length + 6 * shape.trimmed) for length in lengths.tolist()])
 

@@ -19,7 +19,7 @@ INDEPENDENT = np.eye(len(constants.FRACTIONS))[0]
 
 
 def fit_stranger_weights(
-    items: Items, mutations: _core.likelihood.MutationModel, counted: Places, hashes: Hashes, owners: Groups
+    items: Items, mutations: _core.likelihood.SharingModel, counted: Places, hashes: Hashes, owners: Groups
 ) -> Floats:
     """`counted` has one item of each clone. `hashes` has those clones' hashes, and `owners` their subjects."""
     mutated = np.flatnonzero(items.mutation_counts[counted] > 0)

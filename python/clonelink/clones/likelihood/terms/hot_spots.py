@@ -63,9 +63,9 @@ class HotSpots:
         waits = waits.reshape(len(waits), -1).round(_DECIMALS)
         return cls({names[gene]: row for gene, row in zip(kept, waits[1:], strict=True)}, waits[0])
 
-    def kernel(self, items: Items) -> _core.likelihood.MutationModel:
+    def kernel(self, items: Items) -> _core.likelihood.SharingModel:
         row_of_name = {name: row for row, name in enumerate(self.waits, 1)}
-        return _core.likelihood.MutationModel(
+        return _core.likelihood.SharingModel(
             waits=np.array([self.other_waits, *self.waits.values()], np.float32),
             rows=np.array([row_of_name.get(name, 0) for name in items.v_genes[1]], np.int32),
             fractions=constants.FRACTIONS,

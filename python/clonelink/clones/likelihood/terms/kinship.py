@@ -12,7 +12,7 @@ import numpy as np
 from clonelink import _core
 from clonelink.arrays import Counts, Floats, Groups, Places, rows_where
 from clonelink.clones.likelihood import constants
-from clonelink.clones.likelihood.constants import DIVERGENCES, FRACTIONS, PRIOR_PAIRS, Letters
+from clonelink.clones.likelihood.constants import DIVERGENCES, FRACTIONS, PRIOR_PAIRS, Alphabet
 from clonelink.clones.likelihood.items import LOADS, Items
 from clonelink.sampling import Hashes, drawn, representatives
 
@@ -34,10 +34,10 @@ class Kinship:
 
     @classmethod
     def fit(
-        cls, items: Items, mutations: _core.likelihood.MutationModel, mates: tuple[Places, Places], counted: Places
+        cls, items: Items, mutations: _core.likelihood.SharingModel, mates: tuple[Places, Places], counted: Places
     ) -> Self:
         """From pairs of relatives with junctions of one length, and one item of each clone."""
-        usual, letters, (firsts, seconds) = cls(), items.shape.letters, mates
+        usual, letters, (firsts, seconds) = cls(), items.shape.alphabet, mates
         mismatches = np.minimum(items.sequences.mismatches(firsts, seconds), _MISMATCHES - 1)
         lengths = items.lengths[firsts]
         # A pair this far apart is more likely two ends of a chance chain, and would widen the model with each fit.
@@ -61,7 +61,7 @@ class Kinship:
         loads = _fit_loads(items.loads[firsts[known]], items.loads[seconds[known]], strangers)
         return cls(rate, dispersion, identical, divergences, weights, loads, len(firsts))
 
-    def table(self, lengths: Counts, letters: Letters, *, with_alignments: bool) -> np.ndarray:
+    def table(self, lengths: Counts, letters: Alphabet, *, with_alignments: bool) -> np.ndarray:
         """The chance of n mismatches, by length, by differences outside the junction (last: unknown) and by n."""
         bases = lengths.astype(float) * letters.exposure
         unknown = (1 - self.identical) * np.einsum("d,ldn->ln", self.divergences, _unequal_chances(bases))

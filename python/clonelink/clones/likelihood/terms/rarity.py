@@ -31,7 +31,7 @@ class Rarity:
     def fit(cls, items: Items, counted: Places) -> tuple[Self | None, Counts]:
         """The model, or None if these junctions cannot teach one; and the items' rarities."""
         fewest, most = constants.WORD_JUNCTIONS
-        if len(counted) < fewest or not items.shape.has_d or items.shape.letters != constants.BASES:
+        if len(counted) < fewest or not items.shape.has_d or items.shape.letters != "bases":
             return None, np.zeros(items.count, np.int32)
         training = np.zeros(items.count, bool)
         training[counted] = drawn(items.hashes[counted], most / len(counted))

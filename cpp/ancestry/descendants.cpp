@@ -1,22 +1,22 @@
-#include "ancestry/members.hpp"
+#include "ancestry/descendants.hpp"
 
-#include <climits>
 #include <map>
 
 #include "ancestry/junction.hpp"
 #include "core/bases.hpp"
+#include "core/one_gap.hpp"
 
 namespace clonelink::ancestry {
 namespace {
 
 constexpr std::size_t kGermlinesTried = 4;
-constexpr int kIndelShift = 24;  // aligners put one indel this far apart in members with other mutations
+constexpr int kIndelShift = 24;  // aligners put one indel this far apart in descendants with other mutations
 // A row is of another lineage if this share of its bases differs from the clone's germline, or if this share more does
 // than from its own. Genes that aligners confuse are closer than that.
 constexpr double kMostMutated = 0.4, kMostExcess = 0.1;
 constexpr std::size_t kMostClipped = 50;  // nor may more of its bases than these be lost in aligning it anew
 
-using Side = Stretch Member::*;
+using Side = Stretch Descendant::*;
 
 bool is_gap(char letter) { return letter == '.' || letter == '-'; }
 
@@ -60,15 +60,15 @@ int count_mismatches(std::string_view a, std::string_view b, int* compared = nul
 
 bool starts_with(std::string_view text, std::string_view start) { return text.substr(0, start.size()) == start; }
 
-// Of the germlines that most members were given, the one that fits all members best. An aligner cuts a germline where
-// the read ends, so a germline also has the votes of its shorter forms.
-const Stretch& choose_germline(const std::vector<Member>& members, Side side) {
+// Of the germlines that most descendants were given, the one that fits all descendants best. An aligner cuts a germline
+// where the read ends, so a germline also has the votes of its shorter forms.
+const Stretch& choose_germline(const std::vector<Descendant>& descendants, Side side) {
     const auto longer = [](const Stretch* a, const Stretch* b) {
         return std::forward_as_tuple(b->germline.size(), b->gapped.size(), a->gapped) <
                std::forward_as_tuple(a->germline.size(), a->gapped.size(), b->gapped);
     };
     std::map<const Stretch*, int, decltype(longer)> forms(longer);
-    for (const Member& member : members) ++forms[&(member.*side)];
+    for (const Descendant& descendant : descendants) ++forms[&(descendant.*side)];
     std::vector<std::pair<const Stretch*, int>> candidates;
     for (const auto& form : forms) {
         const auto whole = std::find_if(candidates.begin(), candidates.end(), [&](const auto& candidate) {
@@ -85,35 +85,35 @@ const Stretch& choose_germline(const std::vector<Member>& members, Side side) {
     std::stable_sort(candidates.begin(), candidates.end(), [](auto a, auto b) { return a.second > b.second; });
     candidates.resize(std::min(candidates.size(), kGermlinesTried));
     std::vector<std::int64_t> scores(candidates.size());
-    for (const Member& member : members) {
-        const std::string laid = (member.*side).laid((member.*side).germline.size());
+    for (const Descendant& descendant : descendants) {
+        const std::string laid = (descendant.*side).laid((descendant.*side).germline.size());
         for (std::size_t at = 0; at < candidates.size(); ++at) {
             int compared = 0;
             const int mismatches = count_mismatches(laid, candidates[at].first->germline, &compared);
-            // A member that is out of step with the candidate still counts as far as it agrees.
+            // A descendant that is out of step with the candidate still counts as far as it agrees.
             scores[at] += std::max(compared - 3 * mismatches, agreement_of(laid, candidates[at].first->germline).score);
         }
     }
     return *candidates[std::max_element(scores.begin(), scores.end()) - scores.begin()].first;
 }
 
-// A change that is no mutation in some member's profile, and that most members carry, was inherited.
-std::string with_own_alleles(std::string germline, const std::vector<Member>& members, Side side) {
-    const std::size_t first = side == &Member::v ? 0 : kVSites, end = side == &Member::v ? kVSites : kSites;
+// A change that is no mutation in some descendant's profile, and that most descendants carry, was inherited.
+std::string with_own_alleles(std::string germline, const std::vector<Descendant>& descendants, Side side) {
+    const std::size_t first = side == &Descendant::v ? 0 : kVSites, end = side == &Descendant::v ? kVSites : kSites;
     std::map<std::pair<std::size_t, char>, int> margins;
-    for (const Member& member : members) {
-        const Stretch& flank = member.*side;
+    for (const Descendant& descendant : descendants) {
+        const Stretch& flank = descendant.*side;
         if (!starts_with(germline, flank.germline)) continue;
         const std::string laid = flank.laid(std::min(flank.germline.size(), end - first));
         for (std::size_t site = 0; site < laid.size(); ++site) {
             if (laid[site] == germline[site] || !is_base(laid[site]) || !is_base(germline[site])) continue;
-            const bool mutated = (member.profile->mutated[(first + site) / 64] >> site % 64 & 1) != 0;
-            if (!mutated && member.profile->sites > 0) margins[{site, laid[site]}] = 0;
+            if (!descendant.profile->is_mutated(first + site) && descendant.profile->sites > 0)
+                margins[{site, laid[site]}] = 0;
         }
     }
     if (margins.empty()) return germline;
-    for (const Member& member : members) {
-        const std::string laid = (member.*side).laid(germline.size());
+    for (const Descendant& descendant : descendants) {
+        const std::string laid = (descendant.*side).laid(germline.size());
         for (auto& [allele, margin] : margins) {
             if (is_base(laid[allele.first])) margin += laid[allele.first] == allele.second ? 1 : -1;
         }
@@ -124,36 +124,37 @@ std::string with_own_alleles(std::string germline, const std::vector<Member>& me
     return germline;
 }
 
-// A member that was aligned to a gene of another length is aligned anew.
-void bring_in_step(std::vector<Member>& members, Side side, const std::string& germline, const GapAligner& aligner) {
-    for (Member& member : members) {
-        Stretch& flank = member.*side;
+// A descendant that was aligned to a gene of another length is aligned anew.
+void bring_in_step(std::vector<Descendant>& descendants, Side side, const std::string& germline,
+                   const GapAligner& aligner) {
+    for (Descendant& descendant : descendants) {
+        Stretch& flank = descendant.*side;
         if (starts_with(germline, flank.germline) || !agreement_of(flank.germline, germline).broken) continue;
         const AlignedFlank aligned = align_flank(flank.bases, germline, aligner);
         const std::size_t reach = std::min(flank.bases.size(), germline.size());
         flank = read_flank(aligned.read.begin(), aligned.germline.begin(), aligned.read.size());
-        member.is_foreign |= flank.bases.size() + kMostClipped < reach;
+        descendant.is_foreign |= flank.bases.size() + kMostClipped < reach;
     }
 }
 
-// The commonest length, where a member with few mutations counts for many: it has had less time to gain an indel.
+// The commonest length, where a descendant with few mutations counts for many: it has had less time to gain an indel.
 // A length that is out of frame counts for next to nothing.
-std::size_t choose_junction_length(const std::vector<Member>& members) {
+std::size_t choose_junction_length(const std::vector<Descendant>& descendants) {
     std::map<std::size_t, std::int64_t> votes;
-    for (const Member& member : members) {
-        const std::int64_t distance = member.profile->mutations + 1;
-        const std::size_t length = member.junction.bases.size();
+    for (const Descendant& descendant : descendants) {
+        const std::int64_t distance = descendant.profile->mutations + 1;
+        const std::size_t length = descendant.junction.bases.size();
         votes[length] += (std::int64_t{1} << (length % 3 == 0 ? 34 : 20)) / (distance * distance);
     }
     return std::max_element(votes.begin(), votes.end(), [](auto a, auto b) { return a.second < b.second; })->first;
 }
 
 // The commonest letter at each place among the junctions of this length. N wins only where it has most votes.
-std::string vote(const std::vector<Member>& members, std::size_t length, std::string Stretch::* text) {
+std::string vote(const std::vector<Descendant>& descendants, std::size_t length, std::string Stretch::* text) {
     std::vector<std::array<int, 5>> counts(length);
-    for (const Member& member : members) {
-        if (member.junction.bases.size() != length) continue;
-        for (std::size_t at = 0; at < length; ++at) ++counts[at][code_of((member.junction.*text)[at])];
+    for (const Descendant& descendant : descendants) {
+        if (descendant.junction.bases.size() != length) continue;
+        for (std::size_t at = 0; at < length; ++at) ++counts[at][code_of((descendant.junction.*text)[at])];
     }
     std::string letters;
     for (const auto& count : counts) letters += "ACGTN"[std::max_element(count.begin(), count.end()) - count.begin()];
@@ -163,25 +164,19 @@ std::string vote(const std::vector<Member>& members, std::size_t length, std::st
 // A junction of another length gets the one gap that leaves the fewest differences.
 void place_junction_gap(Stretch& junction, std::string_view consensus) {
     const std::string_view own = junction.bases;
-    const std::size_t shorter = std::min(own.size(), consensus.size());
-    const std::size_t margin = shorter >= 6 ? 3 : 0;  // the conserved codons stay
-    std::size_t best = margin;
-    int fewest = INT_MAX;
-    for (std::size_t site = margin; site + margin <= shorter; ++site) {
-        const std::size_t after = shorter - site;
-        const int mismatches =
-            count_mismatches(own.substr(0, site), consensus) +
-            count_mismatches(own.substr(own.size() - after), consensus.substr(consensus.size() - after));
-        if (mismatches < fewest || (mismatches == fewest && best % 3 != 0)) fewest = mismatches, best = site;
-    }
+    const auto [shorter, longer] = std::minmax(own, consensus, [](auto a, auto b) { return a.size() < b.size(); });
+    const std::size_t margin = shorter.size() >= 6 ? 3 : 0;  // the conserved codons stay
+    const auto differ = [](char a, char b) { return static_cast<int>(a != b && is_base(a) && is_base(b)); };
+    const std::size_t best =
+        best_gap(shorter.data(), shorter.size(), longer.data(), longer.size() - shorter.size(), margin, differ).site;
     junction.indels = {{static_cast<int>(best), static_cast<int>(own.size()) - static_cast<int>(consensus.size()), {}}};
 }
 
-// Indels of one length that lie close together are one event, at the place that most members give it.
-void unify_indels(std::vector<Member>& members, Side side) {
+// Indels of one length that lie close together are one event, at the place that most descendants give it.
+void unify_indels(std::vector<Descendant>& descendants, Side side) {
     std::map<Indel, int> counts;
-    for (const Member& member : members) {
-        for (const Indel& indel : (member.*side).indels) ++counts[indel];
+    for (const Descendant& descendant : descendants) {
+        for (const Indel& indel : (descendant.*side).indels) ++counts[indel];
     }
     if (counts.size() < 2) return;
     std::vector<std::pair<Indel, int>> ranked(counts.begin(), counts.end());
@@ -195,8 +190,8 @@ void unify_indels(std::vector<Member>& members, Side side) {
     for (const auto& [indel, count] : ranked) {
         if (event_of(indel) == events.end()) events.push_back(indel);
     }
-    for (Member& member : members) {
-        auto& indels = (member.*side).indels;
+    for (Descendant& descendant : descendants) {
+        auto& indels = (descendant.*side).indels;
         for (std::size_t at = 0; at < indels.size(); ++at) {
             const int site = event_of(indels[at])->site;
             const bool after_previous = at == 0 || site > indels[at - 1].site + std::max(-indels[at - 1].length, 0);
@@ -222,18 +217,19 @@ void add_indels(const Stretch& stretch, int sites, int first, bool backwards, st
     }
 }
 
-LaidRow lay_row(const Member& member, const Frame& frame) {
-    const std::string v = member.v.laid(frame.v.size()), j = member.j.laid(frame.j.size());
+LaidRow lay_row(const Descendant& descendant, const Frame& frame) {
+    const std::string v = descendant.v.laid(frame.v.size()), j = descendant.j.laid(frame.j.size());
     int compared = 0;
     const int mismatches = count_mismatches(v, frame.v, &compared) + count_mismatches(j, frame.j, &compared);
-    const int excess = mismatches - member.profile->mutations;
-    if (member.is_foreign || compared == 0 || mismatches > kMostMutated * compared || excess > kMostExcess * compared)
+    const int excess = mismatches - descendant.profile->mutations;
+    if (descendant.is_foreign || compared == 0 || mismatches > kMostMutated * compared ||
+        excess > kMostExcess * compared)
         return {};
-    LaidRow row{reversed(v) + member.junction.laid(frame.guess.size()) + j, {}};
+    LaidRow row{reversed(v) + descendant.junction.laid(frame.guess.size()) + j, {}};
     const auto v_sites = static_cast<int>(v.size()), junction_sites = static_cast<int>(frame.guess.size());
-    add_indels(member.v, v_sites, 0, true, row.indels);
-    add_indels(member.junction, junction_sites, v_sites, false, row.indels);
-    add_indels(member.j, static_cast<int>(j.size()), v_sites + junction_sites, false, row.indels);
+    add_indels(descendant.v, v_sites, 0, true, row.indels);
+    add_indels(descendant.junction, junction_sites, v_sites, false, row.indels);
+    add_indels(descendant.j, static_cast<int>(j.size()), v_sites + junction_sites, false, row.indels);
     std::sort(row.indels.begin(), row.indels.end());
     return row;
 }
@@ -257,7 +253,7 @@ std::string Stretch::laid(std::size_t sites) const {
     return letters;
 }
 
-Member::Member(const Alignment& alignment, const Profile& profile) : profile(&profile) {
+Descendant::Descendant(const Alignment& alignment, const Profile& profile) : profile(&profile) {
     const std::string &read = alignment.sequence, &germline = alignment.germline;
     const auto begin = static_cast<std::ptrdiff_t>(alignment.junction.begin);
     const auto end = static_cast<std::ptrdiff_t>(alignment.junction.end);
@@ -270,28 +266,52 @@ Member::Member(const Alignment& alignment, const Profile& profile) : profile(&pr
     }
 }
 
-Frame lay_members(std::vector<Member> members, const GapAligner& aligner) {
+int Descendant::count_silent() const {
+    int silent = 0;
+    for (const auto& [flank, first] : {std::pair{&v, std::size_t{0}}, std::pair{&j, kVSites}}) {
+        const std::size_t sites = std::min(flank->germline.size(), flank == &v ? kVSites : kSites - kVSites);
+        const std::string laid = flank->laid(sites);
+        const auto inherited = [&, &own = flank->germline, first = first](std::size_t site) {
+            return site >= sites                                               ? 'N'
+                   : is_base(laid[site]) && !profile->is_mutated(first + site) ? laid[site]
+                                                                               : own[site];
+        };
+        for (std::size_t site = 0; site < sites; ++site) {
+            if (!profile->is_mutated(first + site)) continue;
+            // The junction is whole codons, and a flank is read away from it.
+            const std::size_t start = site - site % 3;
+            std::string before{inherited(start), inherited(start + 1), inherited(start + 2)}, after = before;
+            after[site % 3] = laid[site];
+            if (flank == &v) before = reversed(before), after = reversed(after);
+            const char residue = amino_acid(before.data());
+            silent += static_cast<int>(residue != 'X' && residue == amino_acid(after.data()));
+        }
+    }
+    return silent;
+}
+
+Frame lay_descendants(std::vector<Descendant> descendants, const GapAligner& aligner) {
     Frame frame;
-    const Stretch &v = choose_germline(members, &Member::v), &j = choose_germline(members, &Member::j);
+    const Stretch &v = choose_germline(descendants, &Descendant::v), &j = choose_germline(descendants, &Descendant::j);
     frame.v = v.germline, frame.called_v = v.gapped;
     frame.j = frame.called_j = j.germline;
-    for (const auto& [side, germline] : {std::pair{&Member::v, &frame.v}, std::pair{&Member::j, &frame.j}}) {
+    for (const auto& [side, germline] : {std::pair{&Descendant::v, &frame.v}, std::pair{&Descendant::j, &frame.j}}) {
         const std::string called = *germline;
-        *germline = with_own_alleles(called, members, side);
-        bring_in_step(members, side, called, aligner);
+        *germline = with_own_alleles(called, descendants, side);
+        bring_in_step(descendants, side, called, aligner);
     }
 
-    const std::size_t length = std::min(choose_junction_length(members), kLongestJunction);
-    frame.guess = vote(members, length, &Stretch::germline);
+    const std::size_t length = std::min(choose_junction_length(descendants), kLongestJunction);
+    frame.guess = vote(descendants, length, &Stretch::germline);
     std::string consensus;
-    for (Member& member : members) {
-        if (member.junction.bases.size() == length) continue;
-        if (consensus.empty()) consensus = vote(members, length, &Stretch::bases);
-        place_junction_gap(member.junction, consensus);
+    for (Descendant& descendant : descendants) {
+        if (descendant.junction.bases.size() == length) continue;
+        if (consensus.empty()) consensus = vote(descendants, length, &Stretch::bases);
+        place_junction_gap(descendant.junction, consensus);
     }
-    for (const Side side : {&Member::v, &Member::junction, &Member::j}) unify_indels(members, side);
-    frame.rows.reserve(members.size());
-    for (const Member& member : members) frame.rows.push_back(lay_row(member, frame));
+    for (const Side side : {&Descendant::v, &Descendant::junction, &Descendant::j}) unify_indels(descendants, side);
+    frame.rows.reserve(descendants.size());
+    for (const Descendant& descendant : descendants) frame.rows.push_back(lay_row(descendant, frame));
     return frame;
 }
 

@@ -1,3 +1,5 @@
+"""The commands that measure distances between junctions."""
+
 import logging
 from pathlib import Path
 from typing import Any
@@ -5,11 +7,30 @@ from typing import Any
 import click
 
 from clonelink.cli.clone_options import NameLists, input_options, take_inputs
-from clonelink.cli.options import OUTPUT_FILE, force_option, given, options_of
+from clonelink.cli.options import OUTPUT_FILE, force_option, given, options_of, output_file_option
 from clonelink.clones.options import DistanceOptions, EstimatorOptions
 from clonelink.repertoire.options import ChainOptions
 
 logger = logging.getLogger(__name__)
+
+
+@click.command(cls=NameLists, epilog="Example: clonelink nearest repertoire.tsv -o nearest.tsv --cross subject_id")
+@output_file_option
+@click.option(
+    "--cross", metavar="COLUMN...", multiple=True, help="Also add cross_dist_nearest, among rows that differ in these."
+)
+@input_options
+@options_of(DistanceOptions, ChainOptions)
+@force_option
+def nearest(force: bool, output: Path, cross: tuple[str, ...], **arguments: Any) -> None:
+    """Add each row's distance to its nearest neighbour.
+
+    dist_nearest is the smallest distance above 0 within the row's class, and empty if there is none.
+    cross_dist_nearest can be 0: the same junction under another value.
+    """
+    from clonelink.workflows.distances import measure_nearest
+
+    measure_nearest(take_inputs(arguments), given(arguments), cross=cross, output=output, force=force)
 
 
 @click.command(cls=NameLists, epilog="Example: clonelink threshold repertoire.tsv --plot distances.svg")
@@ -18,7 +39,7 @@ logger = logging.getLogger(__name__)
 @input_options
 @options_of(EstimatorOptions, DistanceOptions, ChainOptions)
 @force_option
-def command(force: bool, distance_column: str | None, plot: Path | None, **arguments: Any) -> None:
+def threshold(force: bool, distance_column: str | None, plot: Path | None, **arguments: Any) -> None:
     """Print the automatic threshold.
 
     The number goes to standard output, and the rule that gave it to standard error.

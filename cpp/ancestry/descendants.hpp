@@ -1,4 +1,4 @@
-// A clone's members, each with an alignment of its own, laid on the sites of one germline.
+// A clone's descendants, each with an alignment of its own, laid on the sites of one germline.
 //
 // A site is a base of the germline: the V flank, then the junction, then the J flank. Inserted bases have no site.
 #pragma once
@@ -32,12 +32,14 @@ struct Stretch {
     std::string laid(std::size_t sites) const;
 };
 
-struct Member {
+struct Descendant {
     Stretch v, junction, j;
     const Profile* profile;   // in which the subject's own alleles are no mutations
     bool is_foreign = false;  // its flank cannot be aligned to the clone's germline
 
-    Member(const Alignment& alignment, const Profile& profile);
+    Descendant(const Alignment& alignment, const Profile& profile);
+    // Of the profile's mutations. Each is judged alone, in the germline's codon.
+    int count_silent() const;
 };
 
 struct LaidRow {
@@ -45,7 +47,7 @@ struct LaidRow {
     std::vector<Indel> indels;
 };
 
-// What the members have in common. Flanks are read outwards.
+// What the descendants have in common. Flanks are read outwards.
 struct Frame {
     std::string v, j;                // with the subject's own alleles
     std::string called_v, called_j;  // as the aligner had them; the V flank has its gaps
@@ -53,7 +55,7 @@ struct Frame {
     std::vector<LaidRow> rows;
 };
 
-// The order of the members does not matter.
-Frame lay_members(std::vector<Member> members, const GapAligner& aligner);
+// The order of the descendants does not matter.
+Frame lay_descendants(std::vector<Descendant> descendants, const GapAligner& aligner);
 
 }  // namespace clonelink::ancestry

@@ -1,0 +1,60 @@
+"""The commands that look across clones and subjects."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from clonelink.cli.clone_options import input_options, parse_columns, take_inputs
+from clonelink.cli.options import INPUT_FILE, OUTPUT_FILE, force_option, given, options_of, output_file_option
+from clonelink.matching.options import IdentityOption, PublicOptions
+
+
+@click.command(epilog="Example: clonelink search antibodies.xlsx clones.tsv -o hits.tsv --identity 0.8")
+@click.argument("queries", type=INPUT_FILE)
+@output_file_option
+@options_of(IdentityOption)
+@click.option(
+    "--query-column",
+    "query_columns",
+    metavar="NAME=COLUMN",
+    multiple=True,
+    callback=parse_columns,
+    help="Say which column of QUERIES holds what, as in cdr3_aa=Loop3. Repeatable.",
+)
+@input_options
+@force_option
+def search(queries: Path, output: Path, query_columns: dict[str, str], force: bool, **arguments: Any) -> None:
+    """Find sequences that resemble known antibodies.
+
+    QUERIES is a table or spreadsheet of the antibodies, with a name and a CDR3 or junction for each. Usual headings
+    such as Name and CDRH3 are recognised, as are AIRR's. If a query has a V or J gene, its hits must have that gene
+    too. INPUT is any repertoire, with or without clones.
+
+    The output has every row whose CDR3 has the length of a query's and reaches --identity, once for each query that it
+    matches, with the new columns query_id, identity and mismatches.
+    """
+    from clonelink.workflows.matching import search_repertoires
+
+    inputs = take_inputs(arguments)
+    search_repertoires(queries, inputs, given(arguments), query_columns=query_columns, output=output, force=force)
+
+
+@click.command(epilog="Example: clonelink public clones.tsv -o public.tsv --table clonotypes.tsv")
+@output_file_option
+@click.option("--table", type=OUTPUT_FILE, help="Write a TSV with one row for each public clonotype.")
+@options_of(PublicOptions)
+@input_options
+@force_option
+def public(output: Path, table: Path | None, force: bool, **arguments: Any) -> None:
+    """Find the clonotypes that several subjects share.
+
+    INPUT is a table of clones from any tool, or one such table for each subject. Clones of different subjects form a
+    public clonotype if they have the same V and J genes and similar CDR3s.
+
+    The output has every input row, with its clonotype in public_id. The column identical_nucleotides marks clones that
+    share a junction with another subject base for base, which may be contamination.
+    """
+    from clonelink.workflows.matching import find_public
+
+    find_public(take_inputs(arguments), given(arguments), output=output, table=table, force=force)

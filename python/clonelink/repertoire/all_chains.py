@@ -1,0 +1,100 @@
+"""Every chain of the input in one table, whether it had a row of its own or stood in columns that end in _light.
+
+The first chains are the rows themselves. If the input has such columns, as paired OAS files do, one more chain follows
+for each row. No later step needs to know which form a light chain came in.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from clonelink import _core
+from clonelink.arrays import Codes, Counts, Mask, Places, Rows, rows_where
+from clonelink.germline.calls import Calls
+from clonelink.germline.options import CallOptions
+from clonelink.repertoire.options import ChainOptions
+from clonelink.repertoire.subjects import Repertoire
+
+BESIDE = "_light"  # ends the name of each column of a row's second chain
+
+
+@dataclass(frozen=True)
+class AllChains:
+    """Every array has one value for each chain, except the last two."""
+
+    repertoire: Repertoire
+    v: Calls
+    j: Calls
+    loci: Codes
+    lengths: Counts  # of `junctions`
+    junctions: pa.ChunkedArray  # the compared column
+    lights: Places  # the light chains that say something about their cell's clone
+    heavy_rows: Rows  # for each of those, the member of its cell
+
+    @property
+    def has_chains_beside(self) -> bool:
+        return len(self.loci) > self.repertoire.rows
+
+    @property
+    def holds_two(self) -> Mask:
+        """For each row. Such a row is a whole cell, even without a barcode."""
+        rows = self.repertoire.rows
+        return self.v.codes[rows:] > 0 if self.has_chains_beside else np.zeros(rows, bool)
+
+    def rows_of(self, chains: Places) -> Rows:
+        return chains % np.int32(self.repertoire.rows)
+
+    def of_rows(self, values: NDArray[Any]) -> NDArray[Any]:
+        """Each chain gets its row's value."""
+        return np.resize(values, len(self.loci))
+
+    def plain_calls(self, name: str) -> Calls:
+        """`v` or `j` as it is under the default options."""
+        calls = Calls.parse(self.repertoire.label(name), CallOptions())
+        return (
+            calls.followed_by(Calls.parse(self.repertoire.label(name + BESIDE), CallOptions()))
+            if self.has_chains_beside
+            else calls
+        )
+
+    def texts(self, name: str) -> pa.ChunkedArray | None:
+        """A column that was read both under this name and, if there are chains beside, with BESIDE."""
+        texts = self.repertoire.texts
+        return (
+            _joined(texts[name], texts[name + BESIDE]) if name in texts and self.has_chains_beside else texts.get(name)
+        )
+
+    def with_chains_beside(self, options: ChainOptions, is_member: Mask, threads: int) -> "AllChains":
+        """A cell whose light chains have rows of their own goes by those."""
+        repertoire, junctions = self.repertoire, self.repertoire.texts["junction" + BESIDE]
+        if options.compares_residues:
+            junctions = pa.chunked_array([_core.rows.translate(junctions)])
+        v, j = (Calls.parse(repertoire.label(name + BESIDE), options) for name in ("v_call", "j_call"))
+        lengths, _ = _core.clones.inspect(junctions, reading_for(options), threads)
+        is_usable = is_member & v.are_usable() & j.are_usable() & (lengths > 0)
+        is_usable[self.heavy_rows] = False
+        rows = rows_where(is_usable)
+        return AllChains(
+            repertoire,
+            self.v.followed_by(v),
+            self.j.followed_by(j),
+            np.concatenate([self.loci, v.loci()]),
+            np.concatenate([self.lengths, lengths]),
+            _joined(self.junctions, junctions),
+            np.concatenate([self.lights, rows + repertoire.rows]),
+            np.concatenate([self.heavy_rows, rows]),
+        )
+
+
+def reading_for(options: ChainOptions, alphabet: str = "bases") -> _core.clones.Reading:
+    """How the kernels read the compared column. `alphabet` can ask for nucleotides to be translated."""
+    if options.compares_residues:
+        return _core.clones.Reading("residues", trim=int(options.cdr3))
+    return _core.clones.Reading(alphabet, trim=3 * options.cdr3)
+
+
+def _joined(first: pa.ChunkedArray, second: pa.ChunkedArray) -> pa.ChunkedArray:
+    return pa.chunked_array([*first.chunks, *(second if second.type == first.type else second.cast(first.type)).chunks])

@@ -54,8 +54,8 @@ def other_hashes(salt: int) -> Switch:
 
 SWITCHES: dict[str, Switch] = {
     **{f"nothing, with other hashes ({salt})": other_hashes(salt) for salt in (1, 2, 3, 4)},
-    "mutations": replacing("sample.differences_of", lambda *_: None),
-    "alleles": replacing("sample.without_alleles", lambda differences, *_, **__: differences),
+    "mutations": replacing("observed.differences_of", lambda *_: None),
+    "alleles": replacing("observed.without_alleles", lambda differences, *_, **__: differences),
     "hidden alleles": replacing("chain.fit_stranger_weights", lambda *_: INDEPENDENT),
     "hot spots": lambda: patch.object(HotSpots, "fit", lambda *_: HotSpots.even()),
     "mutation loads": unfitted(Kinship, "loads"),
@@ -71,18 +71,15 @@ SWITCHES: dict[str, Switch] = {
     "excused pairs": setting(EXCUSED_PAIRS=0),
     "fitted tail": replacing("terms.chance._with_fitted_tail", lambda chances, _: np.maximum.accumulate(chances, 1)),
     "copies": setting(COPY_WEIGHT=0),
-    "unknown bases": setting(AMBIGUOUS_WORTH=1),
     "clone sizes": setting(PAIR_ODDS=(0.15, 0.15)),
     "tries of a group": setting(TRIES_EXPONENT=0),
     "light chains": replacing("fit.LightModel.fit", lambda *_: None),
     "crossings": replacing("link.Linker.crossings", lambda *_: None),
     "fitted rates of crossings": unfitted(CrossRates, "j_call", "gap", "v_call", "v_calls"),
     "confused V genes": unfitted(CrossRates, "v_calls"),
-    "fitted luck of gaps": unfitted(CrossRates, "gap_luck"),
     "crossings need mutation": setting(USUAL_DIFFERENCES=1e-9, MOST_DIVERGED=1),
     "caution across classes": setting(CROSSING_CAUTION=1),
     "refits": setting(REFITS=0),
-    "trials in rough classes": setting(MOST_TRIALS=0),
     "check of the first clones": replacing("start._too_wide", lambda items, *_: np.zeros(items.count, bool)),
 }
 

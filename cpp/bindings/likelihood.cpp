@@ -32,11 +32,8 @@ std::vector<T> factors(const Array<T>& array, std::size_t size) {
 
 // Like require_indices, but -1 stands for none.
 std::vector<std::int32_t> optional_indices(const Indices& indices, std::size_t size, std::size_t count) {
-    std::vector<std::int32_t> values = sized(indices, size);
-    for (const auto index : values) {
-        require(index == -1 || static_cast<std::size_t>(index) < count, "an index is out of range");
-    }
-    return values;
+    require_indices(indices, count, -1);
+    return sized(indices, size);
 }
 
 void require_bases(const Junctions& junctions) {

@@ -10,7 +10,7 @@ from clonelink.clones.likelihood.chain import ChainModel
 from clonelink.clones.likelihood.fit import fit
 from clonelink.clones.likelihood.items import Shape
 from clonelink.clones.likelihood.merge import Doubts, Links, attach
-from clonelink.clones.likelihood.sample import take_sample
+from clonelink.clones.likelihood.observed import observe
 from clonelink.clones.likelihood.terms.clumps import clump_table
 from clonelink.clones.likelihood.terms.kinship import Kinship, mixture_weights
 from clonelink.clones.likelihood.terms.lookalikes import lookalike_table
@@ -35,7 +35,7 @@ def doubts(groups, *triples, hashes=None):
 def sample_of(frame):
     settings = Settings.from_keywords({})
     chains = Inputs.of(frame).read(settings.chains, settings.method.needs(settings.chains))
-    return take_sample(JunctionSpace(chains, settings.method.distances, 1), use_light_chains=True)
+    return observe(JunctionSpace(chains, settings.method.distances, 1), use_light_chains=True)
 
 
 def model_of(frame):

@@ -5,7 +5,7 @@ import pyarrow as pa
 
 from clonelink._core.mutations import Mutations
 from clonelink.arrays import Codes, Rows
-from clonelink.sampling import Hashes
+from clonelink.subsets import Hashes
 
 _Called: TypeAlias = tuple[Codes, Sequence[Sequence[int]]]
 

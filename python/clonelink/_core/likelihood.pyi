@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from clonelink._core.clones import Junctions
 from clonelink._core.mutations import Mutations
 from clonelink.arrays import Codes, Counts, Floats, Groups, Mask, Places
-from clonelink.sampling import Hashes
+from clonelink.subsets import Hashes
 
 _Sums: TypeAlias = NDArray[np.int64]
 _Table: TypeAlias = NDArray[np.floating[Any]]

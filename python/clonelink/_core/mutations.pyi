@@ -5,7 +5,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from clonelink.arrays import Codes, Counts, Groups, Places, Rows
-from clonelink.sampling import Hashes
+from clonelink.subsets import Hashes
 
 _Sums: TypeAlias = NDArray[np.int64]
 

@@ -33,7 +33,7 @@ from clonelink.repertoire.chains import Chains
 from clonelink.repertoire.counts import weigh_rows
 from clonelink.repertoire.given_clones import ID_NEEDS, read_clones, refuse_mixed_runs
 from clonelink.repertoire.subjects import ISOTYPE_NEEDS, Repertoire
-from clonelink.sampling import Hashes
+from clonelink.subsets import Hashes
 from clonelink.tables.arrow import lengths_of
 
 logger = logging.getLogger(__name__)

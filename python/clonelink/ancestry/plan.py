@@ -30,7 +30,7 @@ from clonelink.germline.calls import gene_pairs, is_among
 from clonelink.germline.options import HEAVY_LOCI
 from clonelink.progress import step
 from clonelink.repertoire.chains import is_unproductive
-from clonelink.sampling import mixed
+from clonelink.subsets import mixed
 
 
 class Reason(IntEnum):

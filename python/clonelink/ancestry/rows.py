@@ -21,6 +21,7 @@ from clonelink.ancestry.options import MOST_SEQUENCES
 from clonelink.ancestry.plan import REASONS, Reason
 from clonelink.arrays import Codes, Places, rows_where
 from clonelink.germline.options import LOCI
+from clonelink.repertoire.notes import as_listed
 from clonelink.tables import compute as pc
 from clonelink.tables.arrow import as_numbers
 from clonelink.tables.results import SHARE_DECIMALS
@@ -134,6 +135,13 @@ class RowResults:
         rows = np.bincount(self.reasons, minlength=len(REASONS)).tolist()
         reasons = {name: count for name, count in zip(REASONS, rows, strict=True) if name and count}
         return Totals(sum(rows), len(self.ids), len(self._builder.labels), rows[Reason.NONE], reasons)
+
+    def tell(self) -> None:
+        counts = self.counts()
+        held = f"{counts.in_trees:,} of {counts.rows:,} rows"
+        logger.info(f"Clones: {counts.clones:,}; trees: {counts.trees:,}, which hold {held}")
+        if counts.reasons:
+            logger.info(f"In no tree: {as_listed(counts.reasons)}")
 
     def warn(self) -> None:
         """Of what the user did not ask for."""

@@ -60,16 +60,10 @@ def assign_clones(
     >>> clones = clonelink.assign_clones(frame, report="clones.html")
     >>> as_in_the_paper = clonelink.assign_clones(frame, method="hierarchical")
     """
-    inputs = inputs_of(frame, columns, threads)
-    files: dict[str, Any] = {
-        "report": report,
-        "clone_table": clone_table,
-        "cell_table": cell_table,
-        "tables": tables,
-        "plots": plots,
-    }
+    options |= {"report": report, "clone_table": clone_table, "cell_table": cell_table, "tables": tables}
+    options |= {"plots": plots, "plot_format": plot_format}
     grouping = group_clones(
-        inputs, options, keep_ids=keep_ids, id_changes=id_changes, plot_format=plot_format, force=force, **files
+        inputs_of(frame, columns, threads), options, keep_ids=keep_ids, id_changes=id_changes, force=force
     )
     return with_clones(frame, grouping, columns)
 

@@ -100,16 +100,7 @@ def report(
 
     >>> clonelink.report(clones[clones["subject_id"] == "S1"], "first_subject.html")
     """
-    files = {"clone_table": clone_table, "cell_table": cell_table, "tables": tables, "plots": plots}
-    inputs = grouped_inputs(frame, columns, threads)
-    report_clones(
-        inputs,
-        options,
-        output=output,
-        run=run,
-        likely_run=frame.attrs.get("clonelink"),
-        summary=summary,
-        force=force,
-        plot_format=plot_format,
-        **files,
-    )
+    options |= {"clone_table": clone_table, "cell_table": cell_table, "tables": tables}
+    options |= {"plots": plots, "plot_format": plot_format}
+    inputs, likely_run = grouped_inputs(frame, columns, threads), frame.attrs.get("clonelink")
+    report_clones(inputs, options, output=output, run=run, likely_run=likely_run, summary=summary, force=force)

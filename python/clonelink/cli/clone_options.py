@@ -1,16 +1,12 @@
 """What the commands that read repertoires share."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 import click
 
 from clonelink.cli.options import INPUT_FILE, OUTPUT_FILE, OUTPUT_FOLDER, combined, options_of, threads_option
 from clonelink.describe.options import StudyOptions
 from clonelink.germline.options import FASTA_ENDINGS
-
-if TYPE_CHECKING:
-    from clonelink.repertoire.inputs import Inputs
 
 
 class NameLists(click.Command):
@@ -30,13 +26,6 @@ class NameLists(click.Command):
                 spelled.append(flag)
             spelled.append(word)
         return super().parse_args(ctx, spelled)
-
-
-def take_inputs(arguments: dict[str, Any]) -> "Inputs":
-    """Remove the values of `input_options` from a command's arguments, and return what they say."""
-    from clonelink.repertoire.inputs import Inputs  # noqa: PLC0415 (--help needs no NumPy)
-
-    return Inputs.of(**{name: arguments.pop(name) for name in ("inputs", "sample_sheet", "columns", "threads")})
 
 
 def _is_input(word: str) -> bool:
@@ -69,7 +58,6 @@ input_options = combined(
 )
 
 # The files that describe clones, which `clones` and `report` both write.
-DESCRIBING_FILES = ("clone_table", "cell_table", "tables", "plots", "plot_format")
 describing_options = combined(
     click.option("--clone-table", type=OUTPUT_FILE, help="Write a TSV with one row for each clone."),
     click.option("--cell-table", type=OUTPUT_FILE, help="Write a TSV with one row for each cell."),

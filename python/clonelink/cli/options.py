@@ -1,6 +1,7 @@
 """Options and argument types that several commands share."""
 
-from collections.abc import Callable
+import inspect
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -10,6 +11,7 @@ from click.core import ParameterSource
 from clonelink.options import Option, OptionGroup, as_flag
 from clonelink.resources import MAX_THREADS
 
+Result = TypeVar("Result")
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 INPUT_FILE = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
@@ -38,6 +40,19 @@ def given(arguments: dict[str, Any]) -> dict[str, Any]:
     """The arguments that the user typed, without those that stand at their defaults: what a library call gets."""
     source_of = click.get_current_context().get_parameter_source
     return {name: value for name, value in arguments.items() if source_of(name) is not ParameterSource.DEFAULT}
+
+
+def run_job(workflow: Callable[..., Result], arguments: Mapping[str, Any]) -> Result:
+    """Call a workflow with the arguments that it names, the values of `input_options`, and the rest as its options."""
+    from clonelink.repertoire.inputs import Inputs  # noqa: PLC0415 (--help needs no NumPy)
+
+    wanted, rest = inspect.signature(workflow).parameters, dict(arguments)
+    if "inputs" in wanted and wanted["inputs"].annotation is Inputs:
+        rest["inputs"] = Inputs.of(
+            **{name: rest.pop(name) for name in ("inputs", "sample_sheet", "columns", "threads")}
+        )
+    named = {name: rest.pop(name) for name in wanted if name in rest}
+    return workflow(**named, options=given(rest))
 
 
 def _as_click_option(name: str, option: Option) -> Callable[[Command], Command]:

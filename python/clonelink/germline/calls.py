@@ -10,7 +10,7 @@ import numpy as np
 
 from clonelink.arrays import MISSING, Categories, Codes, Counts, Groups, Mask, Places, Rows, commonest
 from clonelink.germline.options import LOCI, CallOptions
-from clonelink.sampling import Hashes
+from clonelink.subsets import Hashes
 
 MAX_CALLS = 100
 

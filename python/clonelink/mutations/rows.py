@@ -18,7 +18,7 @@ from clonelink._core.mutations import Mutations as Mutations
 from clonelink.arrays import Floats, Groups, Places, group_numbers, rows_where
 from clonelink.mutations.alignments import PROFILES
 from clonelink.repertoire.chains import Chains
-from clonelink.sampling import Hashes, mixed, representatives
+from clonelink.subsets import Hashes, mixed, representatives
 from clonelink.tables import compute as pc
 
 # A change is a subject's own allele if this many of its lineages of the gene carry it, and one of these shares of them.

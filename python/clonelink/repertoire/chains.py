@@ -18,7 +18,7 @@ from clonelink.germline.options import LOCI
 from clonelink.progress import step
 from clonelink.repertoire.all_chains import BESIDE, AllChains, reading_for
 from clonelink.repertoire.cells import PARTNERS, Cells, find_cells
-from clonelink.repertoire.notes import Note, add_note, count_notes
+from clonelink.repertoire.notes import Note, add_note, as_listed, count_notes
 from clonelink.repertoire.options import ChainOptions
 from clonelink.repertoire.subjects import Repertoire
 from clonelink.tables import compute as pc
@@ -65,8 +65,8 @@ class Chains:
             return
         loci = Counter(dict(zip(LOCI, np.bincount(self.loci, minlength=len(LOCI) + 1)[1:].tolist(), strict=True)))
         wanted = "heavy chain" if self.options.locus == ("IGH",) else f"{' or '.join(self.options.locus)} chain"
-        found = ", ".join(f"{locus} {count:,}" for locus, count in (+loci).most_common())
-        reasons = ", ".join(f"{name} {count:,}" for name, count in count_notes(self.notes).items())
+        found = as_listed(dict((+loci).most_common()))
+        reasons = as_listed(count_notes(self.notes))
         hint = "" if any(loci[locus] for locus in self.options.locus) else "; --locus groups another one"
         hint += self._residue_hint()
         raise DataError(f"{self.repertoire.name}: no usable {wanted} (loci found: {found}; reasons: {reasons}){hint}")

@@ -1,5 +1,6 @@
 """Why a row has no clone."""
 
+from collections.abc import Mapping
 from enum import IntEnum, auto
 
 import numpy as np
@@ -46,3 +47,8 @@ def as_column(notes: Codes) -> Categories:
 def count_notes(notes: Codes) -> dict[str, int]:
     counts = np.bincount(notes, minlength=len(NAMES))
     return {name: int(count) for name, count in zip(NAMES, counts, strict=True) if name and count}
+
+
+def as_listed(counts: Mapping[str, int]) -> str:
+    """For a message."""
+    return ", ".join(f"{name} {count:,}" for name, count in counts.items())

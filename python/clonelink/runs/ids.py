@@ -11,7 +11,7 @@ often have the same light chain.
 
 import logging
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -39,6 +39,7 @@ from clonelink.repertoire.inputs import Inputs, load_repertoire
 from clonelink.repertoire.options import ChainOptions
 from clonelink.tables import compute as pc
 from clonelink.tables.arrow import as_codes, as_integers
+from clonelink.tables.results import ResultTable
 
 logger = logging.getLogger(__name__)
 
@@ -48,20 +49,6 @@ MATCHING_NEEDS = Needs(texts=_ROW_NAMES)
 _ID_PATTERN = r"^[1-9]\d{0,8}(\.0)?$"  # pandas writes 12 as 12.0 in a column that has blanks
 _CHANGES = ["merged", "split", "new", "no_clone", "absent"]
 _MERGED, _SPLIT, _NEW, _NO_CLONE, _ABSENT = range(len(_CHANGES))
-
-
-@dataclass(frozen=True)
-class _Kept:
-    """What became of one column of ids."""
-
-    ids: Groups  # for each row of the new run
-    highest: int
-
-
-@dataclass(frozen=True)
-class Renumbering:
-    grouping: Grouping
-    changes: dict[str, pa.Array]  # the table of --id-changes
 
 
 class EarlierRun:
@@ -82,8 +69,8 @@ class EarlierRun:
         self._highest = int(max(self._ids.max(), heavy_ids.max(), highest.max()))
 
     @step("Keep the ids")
-    def renumber(self, grouping: Grouping) -> Renumbering:
-        """The grouping's chains must have been read with MATCHING_NEEDS."""
+    def renumber(self, grouping: Grouping) -> tuple[Grouping, ResultTable]:
+        """The grouping's chains must have been read with MATCHING_NEEDS. Also returns the table of --id-changes."""
         if any(source.is_shard for source in grouping.chains.repertoire.sources):
             raise OptionError("--keep-ids needs all rows in one run, since merge numbers the clones of shards anew")
         old_rows = rows_where(self._chains.is_leading)
@@ -93,20 +80,20 @@ class EarlierRun:
         def at_old_rows(ids: Groups) -> Groups:
             return np.where(new_rows >= 0, ids[new_rows], 0)
 
-        def inherit(old_ids: Groups, ids: Groups) -> _Kept:
+        def inherit(old_ids: Groups, ids: Groups) -> Groups:
             return _inherit(old_ids[old_rows], at_old_rows(ids), ids, self._highest)
 
         kept, heavy_ids = inherit(self._ids, grouping.clone_ids), grouping.heavy_clone_ids
         heavy = kept if heavy_ids is None or heavy_ids is grouping.clone_ids else inherit(self._heavy_ids, heavy_ids)
         renumbered = replace(
             grouping,
-            clone_ids=kept.ids,
-            heavy_clone_ids=None if heavy_ids is None else heavy.ids,
-            highest_id=max(kept.highest, heavy.highest),
+            clone_ids=kept,
+            heavy_clone_ids=None if heavy_ids is None else heavy,
+            highest_id=int(max(self._highest, kept.max(), heavy.max())),
         )
-        before, after = self._ids[old_rows], np.where(new_rows >= 0, at_old_rows(kept.ids), -1)
+        before, after = self._ids[old_rows], np.where(new_rows >= 0, at_old_rows(kept), -1)
         self._tell(before, after)
-        return Renumbering(renumbered, _list_changes(before, after, kept.ids[grouping.chains.members]))
+        return renumbered, _list_changes(before, after, kept[grouping.chains.members])
 
     @property
     def _name(self) -> str:
@@ -204,7 +191,7 @@ def _earlier_equals(kinds: Groups) -> Counts:
     return counts
 
 
-def _inherit(before: Groups, after: Groups, ids: Groups, highest: int) -> _Kept:
+def _inherit(before: Groups, after: Groups, ids: Groups, highest: int) -> Groups:
     """`before` and `after` have each old row's id in the two runs, and `ids` those of the whole new run."""
     before, after = before[after > 0], after[after > 0]
     pairs, firsts = factorize(before, after)
@@ -217,10 +204,10 @@ def _inherit(before: Groups, after: Groups, ids: Groups, highest: int) -> _Kept:
     new_ids[clones[granted]] = old_ids[granted]
     unnamed = rows_where(new_ids == 0)[1:]
     new_ids[unnamed] = highest + 1 + np.arange(len(unnamed))
-    return _Kept(new_ids[ids], highest + len(unnamed))
+    return new_ids[ids]
 
 
-def _list_changes(before: Groups, after: Groups, member_ids: Groups) -> dict[str, pa.Array]:
+def _list_changes(before: Groups, after: Groups, member_ids: Groups) -> ResultTable:
     """A line for each way that old rows went to another id, and for each clone without an old row.
 
     `after` is 0 for an old row that has no clone now, and -1 for one that the input lacks.

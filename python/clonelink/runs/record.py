@@ -16,7 +16,7 @@ from clonelink.errors import DataError
 from clonelink.repertoire.chains import Chains
 from clonelink.repertoire.notes import as_column
 from clonelink.repertoire.options import ChainOptions
-from clonelink.sampling import mixed
+from clonelink.subsets import mixed
 from clonelink.tables.documents import from_stored, read_json, refusing_damage
 
 SCHEMA_VERSION = 1  # keys may be added within a version

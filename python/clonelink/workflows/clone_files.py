@@ -31,19 +31,9 @@ _PLOT, _TABLE = "a plot of clones", "a table of a study"
 class CloneFiles:
     """Made before the grouping, so that a wrong path fails at once."""
 
-    def __init__(
-        self,
-        outputs: Outputs,
-        options: Mapping[str, Any],
-        *,
-        report: FilePath | None = None,
-        clone_table: FilePath | None = None,
-        cell_table: FilePath | None = None,
-        tables: FilePath | None = None,
-        plots: FilePath | None = None,
-        plot_format: str = "svg",
-        method: str | None = None,
-    ) -> None:
+    def __init__(self, outputs: Outputs, options: Mapping[str, Any], method: str | None) -> None:
+        """The `options` have the paths."""
+        plots, tables, plot_format = options.get("plots"), options.get("tables"), options.get("plot_format", "svg")
         if plot_format not in ("svg", "png"):
             raise OptionError(f"plot_format must be svg or png, not {plot_format!r}")
         self._plot_format = plot_format
@@ -55,9 +45,9 @@ class CloneFiles:
         if tables:
             folder = outputs.folder(tables, _TABLE)
             self._tables = {name: outputs.create(folder / f"{name}.tsv", _TABLE) for name in TABLES}
-        self._report = outputs.optional(report, "a report on clones")
-        self._clone_table = outputs.optional(clone_table, "a table of clones")
-        self._cell_table = outputs.optional(cell_table, "a table of cells")
+        self._report = outputs.optional(options.get("report"), "a report on clones")
+        self._clone_table = outputs.optional(options.get("clone_table"), "a table of clones")
+        self._cell_table = outputs.optional(options.get("cell_table"), "a table of cells")
 
     def needs(self, chains: ChainOptions) -> Needs:
         needs = study_needs(chains, self._options, self._germlines)

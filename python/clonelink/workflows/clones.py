@@ -17,17 +17,18 @@ from clonelink.describe.options import StudyOptions
 from clonelink.errors import OptionError
 from clonelink.options import FilePath
 from clonelink.repertoire.inputs import FilesOrFrame, Inputs
-from clonelink.repertoire.notes import as_column
+from clonelink.repertoire.notes import as_column, as_listed
+from clonelink.runs.ids import MATCHING_NEEDS, EarlierRun
 from clonelink.runs.record import RunRecord, count_rows
 from clonelink.runs.shard_files import stamp_for_shard
 from clonelink.tables.outputs import Outputs
-from clonelink.tables.results import write_json
-from clonelink.workflows.kept_ids import IdKeeper
+from clonelink.tables.results import write_json, write_table
 
 logger = logging.getLogger(__name__)
 
 # The kinds of result that other commands write too.
 GROUPED_ROWS, FAILED_ROWS, RUN_SUMMARY = "rows with their clones", "rows without a clone", "the summary of a run"
+DESCRIBING_FILES = ("report", "clone_table", "cell_table", "tables", "plots")
 
 
 def group_clones(
@@ -37,50 +38,49 @@ def group_clones(
     output: Path | None = None,
     failed: Path | None = None,
     summary: FilePath | None = None,
-    report: FilePath | None = None,
-    clone_table: FilePath | None = None,
-    cell_table: FilePath | None = None,
-    tables: FilePath | None = None,
     keep_ids: "FilesOrFrame | None" = None,
     id_changes: FilePath | None = None,
-    plots: FilePath | None = None,
-    plot_format: str = "svg",
     force: bool = False,
 ) -> Grouping:
+    """The paths of the DESCRIBING_FILES come with the `options`."""
     settings = Settings.from_keywords(options)
     method = settings.method
-    described = {"report": report, "clone_table": clone_table, "cell_table": cell_table, "tables": tables}
-    kept = IdKeeper(keep_ids, id_changes, inputs)
-    with Outputs("clones", [*inputs.paths(), *method.paths(), *kept.paths()], force=force) as outputs:
+    if id_changes and keep_ids is None:
+        raise OptionError("--id-changes compares with an earlier output; name it with --keep-ids")
+    earlier = None if keep_ids is None else Inputs.of(keep_ids, columns=inputs.renames, threads=inputs.threads)
+    with Outputs(
+        "clones", [*inputs.paths(), *method.paths(), *(earlier.paths() if earlier else ())], force=force
+    ) as outputs:
         extras = None
-        if plots or any(described.values()):
+        if any(map(options.get, DESCRIBING_FILES)):
             from clonelink.workflows.clone_files import CloneFiles  # noqa: PLC0415 (a plain run starts faster without)
 
-            extras = CloneFiles(outputs, options, **described, plots=plots, plot_format=plot_format, method=method.name)
+            extras = CloneFiles(outputs, options, method.name)
         elif StudyOptions.pick(options) != StudyOptions():
             raise OptionError("--by and --depth need --report or --tables; to keep clones apart, use --group-by")
-        rows_file = outputs.optional(output, GROUPED_ROWS)
-        failed_file = outputs.optional(failed, FAILED_ROWS)
-        summary_file = outputs.optional(summary, RUN_SUMMARY)
-
-        needs = method.needs(settings.chains) | kept.prepare(outputs, settings.chains)
+        rows_file, failed_file = outputs.optional(output, GROUPED_ROWS), outputs.optional(failed, FAILED_ROWS)
+        summary_file, changes_file = (
+            outputs.optional(summary, RUN_SUMMARY),
+            outputs.optional(id_changes, "changes of ids"),
+        )
+        kept = earlier and EarlierRun(earlier, settings.chains)
+        needs = method.needs(settings.chains) | (MATCHING_NEEDS if kept else Needs())
         needs |= extras.needs(settings.chains) if extras else Needs()
         chains = inputs.read(settings.chains, needs, writes_rows=bool(output))
         chains.require_members()
-        grouping = kept.renumber(group(chains, method, inputs.threads))
+        grouping = group(chains, method, inputs.threads)
+        if kept:
+            grouping, changes = kept.renumber(grouping)
+            if changes_file:
+                write_table(changes_file, changes)
         if grouping.clusters.message:
             logger.info(grouping.clusters.message)
 
         if rows_file:
             files = [rows_file, failed_file] if failed_file else [rows_file]
             routes = (grouping.clone_ids == 0).astype(np.int32) if failed_file else None
-            write_rows(
-                chains.repertoire.sources,
-                stamp_for_shard(grouping) | grouping.columns(),
-                files,
-                inputs.threads,
-                routes=routes,
-            )
+            columns = stamp_for_shard(grouping) | grouping.columns()
+            write_rows(chains.repertoire.sources, columns, files, inputs.threads, routes=routes)
         if summary_file:
             write_json(summary_file, RunRecord.of(grouping).as_summary())
         if extras:
@@ -103,13 +103,10 @@ def fit_model(inputs: Inputs, options: Mapping[str, Any], *, output: Path, force
 
 
 def _tell_counts(grouping: Grouping) -> None:
-    def listed(reasons: dict[str, int]) -> str:
-        return ", ".join(f"{note} {count:,}" for note, count in reasons.items())
-
     counts, cells = count_rows(grouping.clone_ids, as_column(grouping.notes)), grouping.chains.cells
     logger.info(f"{counts['assigned']:,} of {counts['rows']:,} rows in {counts['clones']:,} clones")
     if cells:
-        without = f"; cells without one: {listed(cells.unassigned)}" if cells.unassigned else ""
+        without = f"; cells without one: {as_listed(cells.unassigned)}" if cells.unassigned else ""
         logger.info(f"{cells.count - sum(cells.unassigned.values()):,} of {cells.count:,} cells have a clone{without}")
     if counts["unassigned"]:
-        logger.info(f"{'Rows without' if cells else 'Without'} a clone: {listed(counts['unassigned'])}")
+        logger.info(f"{'Rows without' if cells else 'Without'} a clone: {as_listed(counts['unassigned'])}")

@@ -47,7 +47,6 @@ def report_clones(
     likely_run: Mapping[str, Any] | None = None,
     summary: FilePath | None = None,
     force: bool = False,
-    **files: Any,
 ) -> None:
     """`run` is a summary, which must fit the clones. A `likely_run` is passed over if it does not."""
     claims_a_method = bool(options.keys() & _METHOD_OPTIONS)
@@ -68,7 +67,7 @@ def report_clones(
     method = settings.method if settings else None
 
     with Outputs("report", [*inputs.paths(), record_path, *(method.paths() if method else ())], force=force) as outputs:
-        described = CloneFiles(outputs, options, report=Path(output), method=method.name if method else None, **files)
+        described = CloneFiles(outputs, {**options, "report": output}, method.name if method else None)
         summary_file = outputs.optional(summary, "the summary of a report")
         needs = (method.needs(reading) if method else Needs()) | described.needs(reading) | RECORD_NEEDS
         chains = inputs.read(reading, needs | _GIVEN_NEEDS)

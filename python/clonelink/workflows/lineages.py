@@ -67,6 +67,7 @@ def build_lineages(
             folder.finish(results, inputs.threads)
         if figures:
             figures.write(results)
+    results.tell()
     return results
 
 

@@ -1,24 +1,21 @@
 """The commands that make clones and describe them."""
 
-from pathlib import Path
 from typing import Any
 
 import click
 
-from clonelink.cli.clone_options import DESCRIBING_FILES, NameLists, describing_options, input_options, take_inputs
+from clonelink.cli.clone_options import NameLists, describing_options, input_options
 from clonelink.cli.options import (
     INPUT_FILE,
     OUTPUT_FILE,
     check_tsv_name,
     force_option,
-    given,
     options_of,
     output_file_option,
+    run_job,
 )
 from clonelink.clones.options import GROUPING_OPTIONS, FitOptions
 from clonelink.repertoire.options import ChainOptions
-
-_FILES = ("output", "failed", "summary", "report", "keep_ids", "id_changes", "force", *DESCRIBING_FILES)
 
 
 @click.command(cls=NameLists, epilog="Example: clonelink clones repertoire.tsv -o clones.tsv --summary summary.json")
@@ -45,8 +42,7 @@ def clones(**arguments: Any) -> None:
     """
     from clonelink.workflows.clones import group_clones
 
-    inputs, files = take_inputs(arguments), {name: arguments.pop(name) for name in _FILES}
-    group_clones(inputs, given(arguments), **files)
+    run_job(group_clones, arguments)
 
 
 @click.command(cls=NameLists, epilog="Example: clonelink fit repertoire.tsv -o model.json")
@@ -54,7 +50,7 @@ def clones(**arguments: Any) -> None:
 @input_options
 @options_of(FitOptions, ChainOptions)
 @force_option
-def fit(output: Path, force: bool, **arguments: Any) -> None:
+def fit(**arguments: Any) -> None:
     """Fit the likelihood model, for `clones --model`.
 
     Use it to group shards, or to treat later samples exactly like these. The file holds rates by gene and junction
@@ -62,7 +58,7 @@ def fit(output: Path, force: bool, **arguments: Any) -> None:
     """
     from clonelink.workflows.clones import fit_model
 
-    fit_model(take_inputs(arguments), given(arguments), output=output, force=force)
+    run_job(fit_model, arguments)
 
 
 @click.command(cls=NameLists, epilog="Example: clonelink report clones.tsv -o report.html --run summary.json --by day")
@@ -83,6 +79,4 @@ def report(**arguments: Any) -> None:
     """
     from clonelink.workflows.describe import report_clones
 
-    inputs = take_inputs(arguments)
-    files = {name: arguments.pop(name) for name in ("output", "run", "summary", "force", *DESCRIBING_FILES)}
-    report_clones(inputs, given(arguments), **files)
+    run_job(report_clones, arguments)

@@ -1,13 +1,12 @@
 """The commands that measure distances between junctions."""
 
 import logging
-from pathlib import Path
 from typing import Any
 
 import click
 
-from clonelink.cli.clone_options import NameLists, input_options, take_inputs
-from clonelink.cli.options import OUTPUT_FILE, force_option, given, options_of, output_file_option
+from clonelink.cli.clone_options import NameLists, input_options
+from clonelink.cli.options import OUTPUT_FILE, force_option, options_of, output_file_option, run_job
 from clonelink.clones.options import DistanceOptions, EstimatorOptions
 from clonelink.repertoire.options import ChainOptions
 
@@ -22,7 +21,7 @@ logger = logging.getLogger(__name__)
 @input_options
 @options_of(DistanceOptions, ChainOptions)
 @force_option
-def nearest(force: bool, output: Path, cross: tuple[str, ...], **arguments: Any) -> None:
+def nearest(**arguments: Any) -> None:
     """Add each row's distance to its nearest neighbour.
 
     dist_nearest is the smallest distance above 0 within the row's class, and empty if there is none.
@@ -30,7 +29,7 @@ def nearest(force: bool, output: Path, cross: tuple[str, ...], **arguments: Any)
     """
     from clonelink.workflows.distances import measure_nearest
 
-    measure_nearest(take_inputs(arguments), given(arguments), cross=cross, output=output, force=force)
+    run_job(measure_nearest, arguments)
 
 
 @click.command(cls=NameLists, epilog="Example: clonelink threshold repertoire.tsv --plot distances.svg")
@@ -39,15 +38,13 @@ def nearest(force: bool, output: Path, cross: tuple[str, ...], **arguments: Any)
 @input_options
 @options_of(EstimatorOptions, DistanceOptions, ChainOptions)
 @force_option
-def threshold(force: bool, distance_column: str | None, plot: Path | None, **arguments: Any) -> None:
+def threshold(**arguments: Any) -> None:
     """Print the automatic threshold.
 
     The number goes to standard output, and the rule that gave it to standard error.
     """
     from clonelink.workflows.distances import find_threshold
 
-    threshold = find_threshold(
-        take_inputs(arguments), given(arguments), distance_column=distance_column, plot=plot, force=force
-    )
+    threshold = run_job(find_threshold, arguments)
     logger.info(threshold.describe())
     click.echo(repr(float(threshold)))

@@ -11,10 +11,10 @@ from clonelink.cli.options import (
     INPUT_FILE,
     OUTPUT_FILE,
     force_option,
-    given,
     options_of,
     output_file_option,
     output_folder_option,
+    run_job,
     threads_option,
 )
 from clonelink.evaluation.options import CompareOptions, EvaluateOptions
@@ -33,9 +33,7 @@ naive_option = click.option("--naive", type=INPUT_FILE, help="Take the clones' a
 @click.option("--trees", type=INPUT_FILE, help="Use these lineage trees: Newick or an edge list.")
 @threads_option
 @force_option
-def simulate(
-    force: bool, output: Path, naive: Path | None, trees: Path | None, threads: int | None, **design: Any
-) -> None:
+def simulate(**arguments: Any) -> None:
     """Simulate a repertoire whose true clones are known.
 
     The output is an AIRR table with each row's clone in the column true_clone. Group it with any tool, and score the
@@ -46,7 +44,7 @@ def simulate(
     """
     from clonelink.workflows.simulate import simulate_rows
 
-    simulation = simulate_rows(given(design), naive=naive, trees=trees, threads=threads, output=output, force=force)
+    simulation = run_job(simulate_rows, arguments)
     logger.info(f"Simulated {simulation.rows:,} rows in {simulation.clones:,} clones")
 
 
@@ -58,15 +56,7 @@ def simulate(
 @click.option("--by-length", type=OUTPUT_FILE, help="Write the scores of each junction length as TSV.")
 @threads_option
 @force_option
-def evaluate(
-    force: bool,
-    grouped: Path,
-    truth: Path | None,
-    summary: Path | None,
-    by_length: Path | None,
-    threads: int | None,
-    **options: Any,
-) -> None:
+def evaluate(**arguments: Any) -> None:
     """Score any tool's clones: sensitivity, PPV and specificity.
 
     Sensitivity is the share of related pairs of rows that were put in one clone. PPV is the share of the pairs in one
@@ -77,14 +67,9 @@ def evaluate(
     """
     from clonelink.workflows.evaluate import evaluate_table
 
-    scores = evaluate_table(
-        grouped, given(options), truth=truth, threads=threads, summary=summary, by_length=by_length, force=force
-    )
-    if Path("-") not in (summary, by_length):
+    scores = run_job(evaluate_table, arguments)
+    if Path("-") not in (arguments["summary"], arguments["by_length"]):
         click.echo(scores.as_text(), nl=False)
-
-
-_READING = ("sample_sheet", "columns", "naive", "trees", "threads")
 
 
 @click.command(epilog="Example: clonelink compare -o comparison --rows 10000 --repeats 3")
@@ -94,7 +79,7 @@ _READING = ("sample_sheet", "columns", "naive", "trees", "threads")
 @naive_option
 @click.option("--trees", type=INPUT_FILE, multiple=True, help="Lineage trees for one kind of repertoire. Repeatable.")
 @force_option
-def compare(force: bool, output: Path, inputs: list[Path], **arguments: Any) -> None:
+def compare(**arguments: Any) -> None:
     """Compare the grouping methods with each other.
 
     This is the study of Gupta et al. 2017. The output folder gets report.html and the tables behind it. Without INPUT,
@@ -104,6 +89,5 @@ def compare(force: bool, output: Path, inputs: list[Path], **arguments: Any) -> 
     """
     from clonelink.workflows.compare import run_comparison
 
-    reading = {name: arguments.pop(name) for name in _READING}
-    run_comparison(inputs, given(arguments), output=output, force=force, **reading)
-    logger.info(f"Open {output / 'report.html'}")
+    run_job(run_comparison, arguments)
+    logger.info(f"Open {arguments['output'] / 'report.html'}")

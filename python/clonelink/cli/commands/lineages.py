@@ -1,14 +1,17 @@
-import logging
 from typing import Any
 
 import click
 
 from clonelink.ancestry.options import PLOT_FORMATS, LineageOptions
-from clonelink.cli.clone_options import NameLists, input_options, take_inputs
-from clonelink.cli.options import OUTPUT_FILE, OUTPUT_FOLDER, force_option, given, options_of, output_folder_option
-
-logger = logging.getLogger(__name__)
-_FILES = ("output", "report", "plots", "plot_format", "force")
+from clonelink.cli.clone_options import NameLists, input_options
+from clonelink.cli.options import (
+    OUTPUT_FILE,
+    OUTPUT_FOLDER,
+    force_option,
+    options_of,
+    output_folder_option,
+    run_job,
+)
 
 
 @click.command(cls=NameLists, epilog="Example: clonelink lineages clones.tsv -o lineages --report trees.html")
@@ -30,10 +33,4 @@ def lineages(**arguments: Any) -> None:
     """
     from clonelink.workflows.lineages import build_lineages
 
-    inputs, files = take_inputs(arguments), {name: arguments.pop(name) for name in _FILES}
-    counts = build_lineages(inputs, given(arguments), **files).counts()
-    logger.info(
-        f"Clones: {counts.clones:,}; trees: {counts.trees:,}, which hold {counts.in_trees:,} of {counts.rows:,} rows"
-    )
-    if counts.reasons:
-        logger.info("In no tree: " + ", ".join(f"{reason} {count:,}" for reason, count in counts.reasons.items()))
+    run_job(build_lineages, arguments)

@@ -1,12 +1,11 @@
 """The commands that look across clones and subjects."""
 
-from pathlib import Path
 from typing import Any
 
 import click
 
-from clonelink.cli.clone_options import input_options, parse_columns, take_inputs
-from clonelink.cli.options import INPUT_FILE, OUTPUT_FILE, force_option, given, options_of, output_file_option
+from clonelink.cli.clone_options import input_options, parse_columns
+from clonelink.cli.options import INPUT_FILE, OUTPUT_FILE, force_option, options_of, output_file_option, run_job
 from clonelink.matching.options import IdentityOption, PublicOptions
 
 
@@ -24,7 +23,7 @@ from clonelink.matching.options import IdentityOption, PublicOptions
 )
 @input_options
 @force_option
-def search(queries: Path, output: Path, query_columns: dict[str, str], force: bool, **arguments: Any) -> None:
+def search(**arguments: Any) -> None:
     """Find sequences that resemble known antibodies.
 
     QUERIES is a table or spreadsheet of the antibodies, with a name and a CDR3 or junction for each. Usual headings
@@ -36,8 +35,7 @@ def search(queries: Path, output: Path, query_columns: dict[str, str], force: bo
     """
     from clonelink.workflows.matching import search_repertoires
 
-    inputs = take_inputs(arguments)
-    search_repertoires(queries, inputs, given(arguments), query_columns=query_columns, output=output, force=force)
+    run_job(search_repertoires, arguments)
 
 
 @click.command(epilog="Example: clonelink public clones.tsv -o public.tsv --table clonotypes.tsv")
@@ -46,7 +44,7 @@ def search(queries: Path, output: Path, query_columns: dict[str, str], force: bo
 @options_of(PublicOptions)
 @input_options
 @force_option
-def public(output: Path, table: Path | None, force: bool, **arguments: Any) -> None:
+def public(**arguments: Any) -> None:
     """Find the clonotypes that several subjects share.
 
     INPUT is a table of clones from any tool, or one such table for each subject. Clones of different subjects form a
@@ -57,4 +55,4 @@ def public(output: Path, table: Path | None, force: bool, **arguments: Any) -> N
     """
     from clonelink.workflows.matching import find_public
 
-    find_public(take_inputs(arguments), given(arguments), output=output, table=table, force=force)
+    run_job(find_public, arguments)

@@ -7,15 +7,15 @@ from typing import Any
 
 import click
 
-from clonelink.cli.clone_options import NameLists, input_options, take_inputs
+from clonelink.cli.clone_options import NameLists, input_options
 from clonelink.cli.options import (
     INPUT_FILE,
     OUTPUT_FILE,
     force_option,
-    given,
     options_of,
     output_file_option,
     output_folder_option,
+    run_job,
     threads_option,
 )
 from clonelink.clones.options import DistanceOptions, MethodChoice
@@ -35,7 +35,7 @@ logger = logging.getLogger(__name__)
 )
 @options_of(DistanceOptions, ChainOptions)
 @force_option
-def split(force: bool, output: Path, shards: int, **arguments: Any) -> None:
+def split(**arguments: Any) -> None:
     """Cut a data set into balanced shards that no clone spans.
 
     Writes shard_001.tsv.gz and so on. Run `clones` on each with the same options and one --model, or one --threshold,
@@ -43,8 +43,7 @@ def split(force: bool, output: Path, shards: int, **arguments: Any) -> None:
     """
     from clonelink.workflows.shards import split_rows
 
-    rows, made = split_rows(take_inputs(arguments), given(arguments), output=output, shards=shards, force=force)
-    logger.info(f"{rows:,} rows in {made} shards")
+    logger.info("{:,} rows in {} shards".format(*run_job(split_rows, arguments)))
 
 
 @click.command(epilog="Example: clonelink merge grouped/shard_*.tsv.gz -o clones.tsv")

@@ -16,7 +16,7 @@ from clonelink.clones.likelihood.terms.hot_spots import HotSpots
 from clonelink.clones.likelihood.terms.kinship import Kinship
 from clonelink.clones.likelihood.terms.lookalikes import fit_lookalikes, lookalike_table
 from clonelink.clones.likelihood.terms.rarity import Rarity
-from clonelink.sampling import Hashes
+from clonelink.subsets import Hashes
 
 
 @dataclass(frozen=True)

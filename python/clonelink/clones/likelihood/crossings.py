@@ -3,7 +3,7 @@
 Such a pair is weighed like classmates, and its odds are then multiplied by how often relatives differ in that way.
 These rates come from the data: from the likely pairs of each kind, against the links within classes. So V
 genes that this aligner confuses become neighbours, and others stay expensive. A gap may go wherever it fits best, which
-brings strangers closer too; that luck is measured on junctions of two V genes, and divides the odds.
+brings strangers closer too, so that luck divides the odds.
 """
 
 import math
@@ -18,9 +18,8 @@ from clonelink.arrays import Counts, Floats, Groups, Mask, Places, factorize, fi
 from clonelink.clones.likelihood import constants
 from clonelink.clones.likelihood.items import Items
 from clonelink.clones.likelihood.merge import Links, best_of_each
-from clonelink.clones.likelihood.sample import Sample
+from clonelink.clones.likelihood.observed import Observed
 from clonelink.clones.likelihood.terms.hot_spots import HotSpots
-from clonelink.sampling import drawn
 
 
 @dataclass(frozen=True)
@@ -34,14 +33,14 @@ class Crossings:
 
     @classmethod
     def find(
-        cls, sample: Sample, pairs: _core.likelihood.PairModel, hot_spots: HotSpots, clones: Groups, limits: Counts
+        cls, observed: Observed, pairs: _core.likelihood.PairModel, hot_spots: HotSpots, clones: Groups, limits: Counts
     ) -> Self:
         """`limits` has the most mismatches for each class."""
-        items = sample.heavy
-        word_codons = 2 + np.searchsorted(constants.WORD_CODONS_FROM, np.bincount(sample.families), "right")
+        items = observed.heavy
+        word_codons = 2 + np.searchsorted(constants.WORD_CODONS_FROM, np.bincount(observed.families), "right")
         links = Links(
             *pairs.crossings(
-                families=sample.families,
+                families=observed.families,
                 clones=clones,
                 hashes=items.hashes,
                 word_codons=word_codons.astype(np.int32),
@@ -56,8 +55,8 @@ class Crossings:
         a, b, odds = links
         # Indels and miscalls come with mutation, so two sequences that agree outside the junction hardly differ so.
         differences, sites, _ = hot_spots.kernel(items).overlaps(items.sequences, a, b)
-        diverged = np.minimum((differences + 0.2) / constants.USUAL_DIFFERENCES, constants.MOST_DIVERGED)
-        links = Links(a, b, odds * np.where(sites > 0, diverged, 1))
+        diverged = (differences + constants.LEAST_DIFFERENCES) / constants.USUAL_DIFFERENCES
+        links = Links(a, b, odds * np.where(sites > 0, np.minimum(diverged, constants.MOST_DIVERGED), 1))
         gaps = np.abs(items.lengths[a] - items.lengths[b]) // items.shape.alphabet.per_codon
         return cls(links, items.sequences.same_v(a, b) == 0, items.sequences.same_j(a, b) == 0, gaps)
 
@@ -79,17 +78,14 @@ class CrossRates:
 
     j_call: float = constants.USUAL_J_RATE
     gap: float = constants.USUAL_GAP_RATE
-    gap_luck: float = constants.USUAL_GAP_LUCK
+    gap_luck: float = constants.GAP_LUCK
     v_calls: Mapping[tuple[str, str], float] = field(default_factory=dict)  # by two genes, in order of name
     v_call: float = constants.USUAL_V_RATE  # for the genes that are not listed
 
     @classmethod
-    def fit(cls, sample: Sample, clones: Groups, found: Crossings, chances: Floats) -> Self:
-        """`clones` are those within classes, and `chances` the null by pool and mismatches.
-
-        The rates say how likely each candidate is, and the candidates' likelihoods give new rates.
-        """
-        items, (a, b, odds) = sample.heavy, found.links
+    def fit(cls, items: Items, clones: Groups, found: Crossings) -> Self:
+        """`clones` are those within classes. The rates say how likely each candidate is, and that gives new rates."""
+        a, b, odds = found.links
         ends = np.sort([clones[a], clones[b]], axis=0)
         found = found.taken(best_of_each(group_numbers(*ends), odds, items.hashes[a] ^ items.hashes[b]))
         genes, names = items.v_genes
@@ -99,7 +95,7 @@ class CrossRates:
             fitted = (math.fsum(likely) + usual * constants.PRIOR_LINKS) / (links + constants.PRIOR_LINKS)
             return min(fitted, constants.MOST_RATE)
 
-        rates, links = cls(gap_luck=_gap_luck(items, sample.first_leaders, chances)), int(links_of_gene.sum())
+        rates, links = cls(), int(links_of_gene.sum())
         for _ in range(constants.MIXTURE_ROUNDS):
             likely = 1 - 1 / (1 + rates.priced(items, found).odds)
             rates = replace(
@@ -129,26 +125,6 @@ class CrossRates:
         else:
             odds[found.other_v] *= usual
         return Links(a, b, odds)
-
-
-def _gap_luck(items: Items, counted: Places, chances: Floats) -> float:
-    """How much more often strangers are close around the best gap than the null expects without one."""
-    # A few hundred junctions give enough pairs. Each is paired with those of its J gene that are a codon or two longer.
-    sample = counted[drawn(items.hashes[counted], np.sqrt(25 * constants.LUCK_PAIRS) / len(counted))]
-    j_genes, v_genes, lengths = items.j_genes[0][sample], items.v_genes[0][sample], items.lengths[sample]
-    gaps = (lengths - lengths[:, None]) / items.shape.alphabet.per_codon
-    shorter, longer = np.nonzero(
-        ((gaps == 1) | (gaps == 2)) & (j_genes == j_genes[:, None]) & (v_genes != v_genes[:, None])
-    )
-    mismatches = np.minimum(items.sequences.mismatches(sample[shorter], sample[longer]), chances.shape[1] - 1)
-
-    within = chances.cumsum(axis=1)
-    lucky_share = np.where(within <= constants.LUCKY_SHARE, within, 0).max(axis=1)
-    pools = items.pools[sample[shorter]]
-    observed = np.count_nonzero(within[pools, mismatches] <= constants.LUCKY_SHARE)
-    expected = float(np.bincount(pools, minlength=len(within)) @ lucky_share)
-    prior = 10  # lucky pairs expected
-    return max((observed + prior * constants.USUAL_GAP_LUCK) / (expected + prior), 1)
 
 
 def link_kinds(items: Items, clones: Groups) -> Counts:

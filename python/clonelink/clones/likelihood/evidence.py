@@ -7,8 +7,6 @@ from typing import Self
 
 import numpy as np
 
-# The report's histogram is of log10 of a pair's odds over the odds needed, so the cut is at 0. The outer bins are open.
-SCORE_EDGES = tuple(step / 2 for step in range(-16, 33))
 KINDS = ("junction", "mutations", "light chain")
 
 
@@ -21,7 +19,7 @@ class Evidence:
     expected_chance_links: float
     across_classes: dict[str, int] = field(default_factory=dict)  # rows, by their value in clone_link
     remarks: tuple[str, ...] = ()  # sentences on what was assumed for lack of data, or found to be unusual
-    score_counts: tuple[int, ...] = ()  # the best classmate of each of a sample of sequences, by score
+    score_counts: tuple[int, ...] = ()  # the best classmate of each of a subset of sequences, by score
 
     @classmethod
     def of_shards(cls, shards: Sequence[Self], rows: Sequence[int]) -> Self:

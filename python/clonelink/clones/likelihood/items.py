@@ -13,7 +13,7 @@ from clonelink.clones.likelihood.constants import ALPHABETS, LOAD_EDGES, Alphabe
 from clonelink.clones.space import JunctionSpace
 from clonelink.mutations.rows import Mutations
 from clonelink.repertoire.all_chains import AllChains
-from clonelink.sampling import Hashes, mixed
+from clonelink.subsets import Hashes, mixed
 
 LOADS = len(LOAD_EDGES) + 1
 
@@ -169,15 +169,15 @@ class Items:
         )
 
     def count_pairs(
-        self, sample: Places, groups: Groups, tables: Places, *, tags: Codes | None = None, values: Counts | None = None
+        self, subset: Places, groups: Groups, tables: Places, *, tags: Codes | None = None, values: Counts | None = None
     ) -> np.ndarray:
         """The pairs within each group, or those that differ in tag: by table, distance and summed value.
 
-        The arguments follow `sample`. The items of a group have one length and one table.
+        The arguments follow `subset`. The items of a group have one length and one table.
         """
         groups, firsts = factorize(groups)
-        own_tags = np.arange(len(sample), dtype=np.int32) if tags is None else tags
-        junctions = self.chain.pack(self.places[sample], groups, own_tags)
+        own_tags = np.arange(len(subset), dtype=np.int32) if tags is None else tags
+        junctions = self.chain.pack(self.places[subset], groups, own_tags)
         of_items = np.zeros(junctions.count, np.int32)
         if values is not None:
             of_items[junctions.items] = values

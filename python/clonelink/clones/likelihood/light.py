@@ -14,7 +14,7 @@ from clonelink.arrays import Floats, Places
 from clonelink.clones.likelihood import constants
 from clonelink.clones.likelihood.chain import ChainModel
 from clonelink.clones.likelihood.items import Items, Pool
-from clonelink.clones.likelihood.sample import Sample
+from clonelink.clones.likelihood.observed import Observed
 from clonelink.clones.likelihood.terms.kinship import Kinship
 
 
@@ -25,9 +25,11 @@ class LightModel:
     clones: Mapping[Pool, int]  # with each V gene and length
 
     @classmethod
-    def fit(cls, sample: Sample, counted: Places, mates: tuple[Places, Places], earlier: Self | None) -> Self | None:
+    def fit(
+        cls, observed: Observed, counted: Places, mates: tuple[Places, Places], earlier: Self | None
+    ) -> Self | None:
         """From heavy items: one of each clone, and pairs of relatives. Clones can share a light chain."""
-        light, own = sample.light, sample.light_items
+        light, own = observed.light, observed.light_items
         counted = counted[own[counted] >= 0]
         if light is None or len(counted) == 0:
             return None
@@ -38,10 +40,16 @@ class LightModel:
         discordance = (np.count_nonzero(~alike) + prior * constants.USUAL_DISCORDANCE) / (len(alike) + prior)
 
         chain = (
-            earlier.chain if earlier else ChainModel.of_strangers(light, own[counted], sample.heavy.hashes[counted])[0]
+            earlier.chain
+            if earlier
+            else ChainModel.of_strangers(light, own[counted], observed.heavy.hashes[counted])[0]
         )
         chain = chain.with_relatives(
-            light, own[counted], sample.heavy.hashes[counted], sample.families[counted], (firsts[alike], seconds[alike])
+            light,
+            own[counted],
+            observed.heavy.hashes[counted],
+            observed.families[counted],
+            (firsts[alike], seconds[alike]),
         )
         # The heavy chain has already counted that relatives are mutated to a like degree.
         chain = replace(chain, kinship=replace(chain.kinship, loads=Kinship().loads))

@@ -1,4 +1,4 @@
-"""Applies a model: from a sample's items to clones.
+"""Applies a model: from items to clones.
 
 1. Within each class, pairs with sure odds join at once, and the doubtful links between those groups are settled.
 2. Links across classes are found, priced and settled in the same way.
@@ -6,7 +6,6 @@
 """
 
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 
@@ -14,18 +13,16 @@ from clonelink import _core
 from clonelink.arrays import Counts, Groups, Mask, Places, rows_where
 from clonelink.clones.likelihood import constants
 from clonelink.clones.likelihood.chain import Strangers
+from clonelink.clones.likelihood.constants import SCORE_EDGES
 from clonelink.clones.likelihood.crossings import Crossings
-from clonelink.clones.likelihood.evidence import SCORE_EDGES
 from clonelink.clones.likelihood.merge import Doubts, Links, Merged, attach
 from clonelink.clones.likelihood.model import Model
-from clonelink.clones.likelihood.sample import Sample
+from clonelink.clones.likelihood.observed import Observed
 from clonelink.clones.pair_progress import pair_progress
 from clonelink.progress import step
-from clonelink.sampling import drawn
+from clonelink.subsets import drawn
 
 _MISMATCHES = _core.likelihood.MISMATCHES
-_MOST_SURE_ODDS = 1e20  # below the odds of sequences that nothing tells apart, which always join
-_SCORED_PAIRS, _SCORED_ITEMS = 1e6, (100, 2000)  # behind the report's histogram
 
 
 @dataclass(frozen=True)
@@ -35,8 +32,8 @@ class Linked:
 
 
 @step("Link by the stored model")
-def link(model: Model, sample: Sample, *, cross_classes: bool) -> Linked:
-    linker = Linker.settled(model, sample, model.heavy.strangers(sample.heavy))
+def link(model: Model, observed: Observed, *, cross_classes: bool) -> Linked:
+    linker = Linker(model, observed, model.heavy.strangers(observed.heavy), observed.first_leaders)
     doubts, of_unclear = linker.within_classes()
     within = doubts.merge(model.cut)
     crossings = linker.crossings(within) if cross_classes else None
@@ -44,17 +41,16 @@ def link(model: Model, sample: Sample, *, cross_classes: bool) -> Linked:
 
 
 class Linker:
-    """A model's kernels, bound to a sample."""
+    """A model's kernels, bound to what was observed."""
 
-    def __init__(self, model: Model, sample: Sample, strangers: Strangers, leaders: Places) -> None:
+    def __init__(self, model: Model, observed: Observed, strangers: Strangers, leaders: Places) -> None:
         """`leaders` has one item of each clone, as far as they are known."""
-        self._model, self._sample, self._items = model, sample, sample.heavy
-        items = sample.heavy
-        self._unclear = sample.ambiguous > 0
+        self._model, self._observed, self._items = model, observed, observed.heavy
+        items = observed.heavy
+        self._unclear = observed.unclear
         # Each clone with the same genes and length is one more candidate, so a pair's prior falls with their number.
-        crowds = np.maximum(np.bincount(sample.rivals[leaders], minlength=sample.rivals.max() + 1), 1)
-        priors = np.sqrt(model.sizes.pair_odds / crowds).astype(np.float32)[sample.rivals]
-        priors[self._unclear] *= constants.AMBIGUOUS_WORTH ** np.minimum(sample.ambiguous[self._unclear], 100)
+        crowds = np.maximum(np.bincount(observed.rivals[leaders], minlength=observed.rivals.max() + 1), 1)
+        priors = np.sqrt(model.sizes.pair_odds / crowds).astype(np.float32)[observed.rivals]
         steps = np.maximum(np.arange(_MISMATCHES) - 1, 0)
         self.pairs = _core.likelihood.PairModel(
             model.heavy.kernel(items, strangers),
@@ -62,12 +58,12 @@ class Linker:
             extra_copies=items.extra_copies,
             copy_weights=constants.COPY_WEIGHT * constants.COPY_DECAY**steps,
         )
-        if model.light and sample.light:
+        if model.light and observed.light:
             chain = model.light.chain
             self.pairs.add_light(
-                chain.kernel(sample.light, chain.strangers(sample.light)),
-                items=sample.light_items,
-                pool_odds=model.light.pool_odds(sample.light),
+                chain.kernel(observed.light, chain.strangers(observed.light)),
+                items=observed.light_items,
+                pool_odds=model.light.pool_odds(observed.light),
                 discordance=model.light.discordance,
             )
         self._class_sizes = np.diff(items.class_starts, append=items.count)
@@ -76,19 +72,6 @@ class Linker:
         self._strangers = strangers
         self._limits = self._candidate_limits(constants.STRANGERS_PER_ITEM)
 
-    @classmethod
-    def settled(cls, model: Model, sample: Sample, strangers: Strangers) -> Self:
-        """After trials in the classes whose number of clones the first grouping could not tell."""
-        leaders, unsettled = sample.first_leaders, sample.rough_classes
-        linker = cls(model, sample, strangers, leaders)
-        for _ in range(constants.MOST_TRIALS):
-            if not unsettled.any():
-                break
-            leaders, before = sample.leaders_after(leaders, linker.trial(unsettled), unsettled), linker._class_clones
-            linker = cls(model, sample, strangers, leaders)
-            unsettled = unsettled & (linker._class_clones < constants.STILL_SETTLING * before)
-        return linker
-
     def trial(self, classes: Mask) -> Groups:
         """A quick grouping of these classes, by close junctions only."""
         return self.within_classes(only=classes)[0].merge(constants.LEAST_ODDS).clones
@@ -96,7 +79,7 @@ class Linker:
     def within_classes(self, only: Mask | None = None) -> tuple[Doubts, Links]:
         """The doubts among clear items, and the links of the others."""
         items, mean_sizes = self._items, self._class_sizes / self._class_clones
-        sure = min(max(constants.SURE_ODDS, 10 / self._model.error_rate), _MOST_SURE_ODDS)
+        sure = min(max(constants.SURE_ODDS, constants.SURE_MARGIN / self._model.error_rate), constants.MOST_SURE_ODDS)
         # Two large clones have so many pairs that some share mutations by chance, so their links must be stronger.
         # Close junctions are exempt: they connect a huge clone early, and its other pairs are then skipped.
         with pair_progress(items.junctions):
@@ -107,7 +90,7 @@ class Linker:
                 distant=only is None,
                 sure_if_close=sure,
                 close=(self._class_lengths * constants.CLOSE).astype(np.int32),
-                sure_otherwise=np.minimum(sure * mean_sizes**2, _MOST_SURE_ODDS),
+                sure_otherwise=np.minimum(sure * mean_sizes**2, constants.MOST_SURE_ODDS),
                 unclear=self._unclear,
                 hashes=items.hashes,
                 threads=items.threads,
@@ -117,7 +100,7 @@ class Linker:
 
     def crossings(self, within: Merged) -> Crossings:
         limits = self._candidate_limits(constants.STRANGERS_PER_CROSSING)
-        return Crossings.find(self._sample, self.pairs, self._model.heavy.hot_spots, within.clones, limits)
+        return Crossings.find(self._observed, self.pairs, self._model.heavy.hot_spots, within.clones, limits)
 
     def finish(self, model: Model, within: Merged, crossings: Crossings | None, of_unclear: Links) -> Linked:
         """Steps 2 and 3, under the finished model."""
@@ -150,12 +133,12 @@ class Linker:
         return limits
 
     def _count_scores(self, cut: float) -> tuple[int, ...]:
-        """A histogram of the best classmate of each of a sample of items."""
+        """A histogram of the best classmate of each of a subset of items."""
         items = self._items
         classmates = (self._class_sizes.astype(float) ** 2).sum() / items.count
-        size = np.clip(_SCORED_PAIRS / classmates, *_SCORED_ITEMS)
-        sample: Groups = rows_where(drawn(items.hashes, size / items.count))
+        size = np.clip(constants.SCORED_PAIRS / classmates, *constants.SCORED_ITEMS)
+        subset: Groups = rows_where(drawn(items.hashes, size / items.count))
         off_the_scale = cut * 10.0 ** SCORE_EDGES[-1]
-        odds = self.pairs.best_link(sample, limits=self._limits, enough=off_the_scale, threads=items.threads)[2]
-        scores = np.clip(np.log10(np.maximum(odds / cut, 1e-300)), SCORE_EDGES[0], SCORE_EDGES[-1])
+        odds = self.pairs.best_link(subset, limits=self._limits, enough=off_the_scale, threads=items.threads)[2]
+        scores = np.clip(np.log10(np.maximum(odds / cut, constants.NEVER)), SCORE_EDGES[0], SCORE_EDGES[-1])
         return tuple(np.histogram(scores, SCORE_EDGES)[0].tolist())

@@ -13,9 +13,7 @@ from clonelink import _core
 from clonelink.arrays import Floats, Groups, Mask, Places, factorize, first_of_each
 from clonelink.clones.likelihood import constants
 from clonelink.clones.likelihood.terms.sizes import SizePrior
-from clonelink.sampling import Hashes
-
-_STEPS = 2**20  # odds are summed as multiples of this part of the largest, which is exact in any order
+from clonelink.subsets import Hashes
 
 
 class Links(NamedTuple):
@@ -75,7 +73,7 @@ class Doubts:
             chance_left = np.cumsum(1 / (1 + merged.odds[::-1]))[::-1]
             too_many = chance_left > error_rate * (merged.links - np.arange(len(merged.odds)))
             # Only half the way, as the merges that are dropped take others with them.
-            cut = 1.1 * float(merged.odds[np.count_nonzero(too_many) // 2])
+            cut = constants.CUT_STEP * float(merged.odds[np.count_nonzero(too_many) // 2])
             merged = self.merge(cut)
         return cut, merged
 
@@ -126,7 +124,7 @@ def best_of_each(choosers: Groups, odds: Floats, hashes: Hashes, last: Mask | No
 
 
 def _rounded(shares: Floats) -> Floats:
-    return np.rint(shares * _STEPS) / _STEPS
+    return np.rint(shares * constants.ODDS_STEPS) / constants.ODDS_STEPS
 
 
 def _maxima(groups: Groups, values: Floats, count: int, floor: float) -> Floats:

@@ -1,6 +1,6 @@
 """The likelihood method: links two sequences by the odds that they are related, under a model fitted to the data.
 
-`sample` prepares the data, `fit` learns a `model` from them, and `link` applies one. docs/likelihood.md explains the
+`observed` prepares the data, `fit` learns a `model` from them, and `link` applies one. docs/likelihood.md explains the
 terms, and `constants` holds every number that is not fitted.
 """
 
@@ -19,7 +19,7 @@ from clonelink.clones.likelihood.evidence import KINDS, Evidence
 from clonelink.clones.likelihood.fit import fit
 from clonelink.clones.likelihood.link import Linked, link
 from clonelink.clones.likelihood.model import Model, checksum
-from clonelink.clones.likelihood.sample import Sample, take_sample
+from clonelink.clones.likelihood.observed import Observed, observe
 from clonelink.clones.method import Clusters, Method
 from clonelink.clones.options import LikelihoodOptions
 from clonelink.clones.space import JunctionSpace
@@ -27,8 +27,6 @@ from clonelink.errors import OptionError
 from clonelink.mutations.alignments import PROFILES, alignment_needs
 from clonelink.repertoire.options import ChainOptions
 from clonelink.tables.documents import as_stored, from_stored
-
-_MANY_LOOKALIKES = 0.01  # of unrelated classmates; worth telling the user
 
 
 class Likelihood(LikelihoodOptions, Method[Evidence]):
@@ -48,21 +46,21 @@ class Likelihood(LikelihoodOptions, Method[Evidence]):
             yield f"--model: there is no file {self.model}"
 
     def fit(self, space: JunctionSpace) -> Model:
-        sample = take_sample(space, use_light_chains=self.light_split)
-        return fit(sample, self.error_rate, cross_classes=self.cross_classes)[0]
+        observed = observe(space, use_light_chains=self.light_split)
+        return fit(observed, self.error_rate, cross_classes=self.cross_classes)[0]
 
     def group(self, space: JunctionSpace) -> Clusters[Evidence]:
         stored = Model.read(Path(self.model)) if self.model else None
-        sample = take_sample(space, use_light_chains=self.light_split)
+        observed = observe(space, use_light_chains=self.light_split)
         if stored is None:
-            model, linked = fit(sample, self.error_rate, cross_classes=self.cross_classes)
-        elif stored.shape != sample.heavy.shape:
+            model, linked = fit(observed, self.error_rate, cross_classes=self.cross_classes)
+        elif stored.shape != observed.heavy.shape:
             raise OptionError(f"{self.model}: it was fitted with another --locus, --sequence-column or --cdr3")
         else:
-            model, linked = stored, link(stored, sample, cross_classes=self.cross_classes)
-        items, clones = sample.heavy, linked.merged.clones
+            model, linked = stored, link(stored, observed, cross_classes=self.cross_classes)
+        items, clones = observed.heavy, linked.merged.clones
         kinds = Categories(link_kinds(items, clones)[items.of_rows], LINK_NAMES)
-        evidence = _evidence(model, sample, linked, kinds)
+        evidence = _evidence(model, observed, linked, kinds)
         return Clusters(clones[items.of_rows], evidence, kinds, evidence.describe(), lambda: checksum(as_stored(model)))
 
     def store(self, basis: Evidence) -> dict[str, Any]:
@@ -105,7 +103,7 @@ def remarks_on(model: Model) -> tuple[str, ...]:
     }
     if assumed := " or ".join(what for what, lacking in too_few.items() if lacking):
         remarks.append(f"There were too few sequences to learn {assumed}, so priors from human repertoires were used.")
-    if heavy.lookalikes >= _MANY_LOOKALIKES:
+    if heavy.lookalikes >= constants.MANY_LOOKALIKES:
         remarks.append(
             f"About {heavy.lookalikes:.0%} of the unrelated sequences with the same genes and length have nearly the "
             "same junction, so a close junction alone counted for less."
@@ -113,10 +111,10 @@ def remarks_on(model: Model) -> tuple[str, ...]:
     return tuple(remarks)
 
 
-def _evidence(model: Model, sample: Sample, linked: Linked, kinds: Categories) -> Evidence:
-    items, rows_by_kind = sample.heavy, np.bincount(kinds.codes, minlength=len(LINK_NAMES)).tolist()
+def _evidence(model: Model, observed: Observed, linked: Linked, kinds: Categories) -> Evidence:
+    items, rows_by_kind = observed.heavy, np.bincount(kinds.codes, minlength=len(LINK_NAMES)).tolist()
     return Evidence(
-        used=tuple(compress(KINDS, (True, items.mutations, sample.light and model.light))),
+        used=tuple(compress(KINDS, (True, items.mutations, observed.light and model.light))),
         aligned_share=round(float(items.aligned[items.of_rows].mean()), 4),
         error_rate=model.error_rate,
         links=linked.merged.links,

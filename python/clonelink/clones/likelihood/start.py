@@ -8,40 +8,36 @@ import numpy as np
 
 from clonelink import _core
 from clonelink.arrays import Groups, Mask, factorize, group_sizes, rows_where
-from clonelink.clones.likelihood.constants import CHECKED_SAMPLE, SMALLEST_CHECKED, WIDEST_CLONE
+from clonelink.clones.likelihood.constants import CHECKED_DRAWS, SMALLEST_CHECKED, WIDEST_CLONE
 from clonelink.clones.likelihood.items import Items
 from clonelink.clones.likelihood.terms.chance import usual_distance
 from clonelink.clones.pair_progress import pair_progress
-from clonelink.sampling import drawn
+from clonelink.subsets import drawn
 
 
-def first_clones(items: Items) -> tuple[Groups, Mask]:
-    """Single linkage, at a lower threshold or none where it gives a cluster too wide for a clone.
-
-    Also returns which classes had such a cluster. Their clones are only a rough guess.
-    """
+def first_clones(items: Items) -> Groups:
+    """Single linkage, at a lower threshold or none where it gives a cluster too wide for a clone."""
     clones = np.arange(items.count, dtype=np.int32)
     unsettled = np.ones(items.count, bool)
-    rough = np.zeros(items.classes[-1] + 1, bool)
     for threshold in items.shape.alphabet.first_thresholds:
         with pair_progress(items.junctions):
             clusters = items.junctions.link(_core.clones.Metric(), threshold, items.threads)
         wide = _too_wide(items, clusters, unsettled)
         clones = np.where(unsettled & ~wide, clusters, clones)
-        unsettled, rough[items.classes[wide]] = wide, True
+        unsettled = wide
         if not unsettled.any():
             break
-    return clones, rough
+    return clones
 
 
 def _too_wide(items: Items, clusters: Groups, among: Mask) -> Mask:
     sizes = group_sizes(clusters)
     checked = rows_where(among & (sizes >= SMALLEST_CHECKED))
-    sample = checked[drawn(items.hashes[checked], CHECKED_SAMPLE / sizes[checked])]
-    groups, firsts = factorize(clusters[sample])
-    pairs = items.count_pairs(sample, groups, groups)[..., 0]
+    subset = checked[drawn(items.hashes[checked], CHECKED_DRAWS / sizes[checked])]
+    groups, firsts = factorize(clusters[subset])
+    pairs = items.count_pairs(subset, groups, groups)[..., 0]
     summed_distances = (pairs * np.arange(pairs.shape[1])).sum(axis=1)
-    widest = WIDEST_CLONE * usual_distance(items.shape, items.lengths[sample[firsts]])
+    widest = WIDEST_CLONE * usual_distance(items.shape, items.lengths[subset[firsts]])
     wide = np.zeros(items.count, bool)
-    wide[clusters[sample[firsts]]] = summed_distances > widest * pairs.sum(axis=1)
+    wide[clusters[subset[firsts]]] = summed_distances > widest * pairs.sum(axis=1)
     return wide[clusters]

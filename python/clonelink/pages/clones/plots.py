@@ -10,7 +10,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
 from clonelink.arrays import Floats
-from clonelink.clones.likelihood.evidence import SCORE_EDGES, Evidence
+from clonelink.clones.likelihood.constants import SCORE_EDGES
+from clonelink.clones.likelihood.evidence import Evidence
 from clonelink.clones.space import JunctionSpace
 from clonelink.clones.threshold.rules import Threshold
 from clonelink.pages.figures import COLOURS, GREY, plot_style

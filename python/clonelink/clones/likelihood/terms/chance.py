@@ -16,11 +16,10 @@ from clonelink import _core
 from clonelink.arrays import Counts, Floats, Places, group_numbers, group_sizes
 from clonelink.clones.likelihood import constants
 from clonelink.clones.likelihood.items import Items, Pool, Shape
-from clonelink.sampling import Hashes, drawn, mixed
+from clonelink.subsets import Hashes, drawn, mixed
 
 _DISTANCES = np.arange(_core.likelihood.MISMATCHES)
 _PAIR_RARITIES = np.arange(2 * _core.likelihood.RARITIES - 1)
-_NEVER = 1e-30  # the least chance, which keeps every ratio finite
 
 
 @dataclass(frozen=True)
@@ -38,7 +37,9 @@ class Chance:
         totals = histograms.sum(axis=1)
         observed_means = histograms @ _DISTANCES / np.maximum(totals, 1)
         trust = totals / (totals + constants.PRIOR_PAIRS)
-        scale = float(((trust * observed_means / usual).sum() + 0.5) / (trust.sum() + 0.5))
+        scale = float(
+            ((trust * observed_means / usual).sum() + constants.PRIOR_POOLS) / (trust.sum() + constants.PRIOR_POOLS)
+        )
         chances = _chances(items.shape, histograms, trust * observed_means + (1 - trust) * scale * usual)
         gains = _rarity_gains(pairs, depths_of(chances), rarities[counted])
         by_pool = {pool: row for pool, row, total in zip(items.pool_keys, chances, totals, strict=True) if total}
@@ -60,7 +61,7 @@ def usual_distance(shape: Shape, lengths: Counts) -> Floats:
     letters = shape.alphabet
     whole_lengths = lengths + 2 * letters.per_codon * shape.trimmed
     unlike = letters.unlike * (1 if shape.has_d else constants.UNLIKE_WITHOUT_D)
-    return np.clip((whole_lengths - letters.conserved) * unlike, 1, 0.9 * len(_DISTANCES))
+    return np.clip((whole_lengths - letters.conserved) * unlike, 1, constants.FARTHEST_MEAN * len(_DISTANCES))
 
 
 def depths_of(chances: Floats) -> Places:
@@ -70,19 +71,19 @@ def depths_of(chances: Floats) -> Places:
 
 
 def _unrelated_pairs(items: Items, counted: Places, hashes: Hashes, rarities: Counts) -> Floats:
-    """Those of a sample of each pool: by pool, distance and summed rarities."""
+    """Those of a subset of each pool: by pool, distance and summed rarities."""
     sizes = np.bincount(items.pools[counted])
-    large_pools = max(int(np.count_nonzero(sizes > constants.POOL_SAMPLE[0])), 1)
-    from_each = np.clip(np.sqrt(2 * constants.NULL_PAIRS / large_pools), *constants.POOL_SAMPLE)
-    sample = counted[drawn(mixed(hashes), from_each / sizes[items.pools[counted]])]
-    pools, genes = items.pools[sample], items.v_genes[0][sample]
+    large_pools = max(int(np.count_nonzero(sizes > constants.POOL_DRAWS[0])), 1)
+    from_each = np.clip(np.sqrt(2 * constants.NULL_PAIRS / large_pools), *constants.POOL_DRAWS)
+    subset = counted[drawn(mixed(hashes), from_each / sizes[items.pools[counted]])]
+    pools, genes = items.pools[subset], items.v_genes[0][subset]
 
     # Where one V gene fills a pool, as in a display library, its own clones have to serve as strangers.
     of_same_gene = group_sizes(group_numbers(pools, genes))
-    fills_pool = (2 * of_same_gene > group_sizes(pools)) & (of_same_gene >= constants.DEEP_CLASS)
+    fills_pool = (of_same_gene > constants.FILLS_POOL * group_sizes(pools)) & (of_same_gene >= constants.DEEP_CLASS)
     own_strangers = fills_pool | (not items.shape.has_d)
-    tags = np.where(own_strangers, -1 - np.arange(len(sample), dtype=np.int32), genes)
-    found = items.count_pairs(sample, pools, pools, tags=tags, values=rarities[sample])
+    tags = np.where(own_strangers, -1 - np.arange(len(subset), dtype=np.int32), genes)
+    found = items.count_pairs(subset, pools, pools, tags=tags, values=rarities[subset])
     pairs = np.zeros((len(items.pool_keys), len(_DISTANCES), found.shape[2]))
     pairs[: len(found)] = found
 
@@ -91,26 +92,26 @@ def _unrelated_pairs(items: Items, counted: Places, hashes: Hashes, rarities: Co
     letters = items.shape.alphabet
     shift = constants.SHARED_V_LETTERS * letters.exposure / 3 if letters.per_codon == 1 else constants.SHARED_V_LETTERS
     excess = _DISTANCES / usual_distance(items.shape, items.pool_lengths[of_two_genes])[:, None] - 1
-    pairs[of_two_genes] *= np.exp(-shift / letters.variance * np.minimum(excess, 2))[..., None]
+    pairs[of_two_genes] *= np.exp(-shift / letters.variance * np.minimum(excess, constants.MOST_TILTED))[..., None]
     return pairs
 
 
 def _chances(shape: Shape, histograms: Floats, means: Floats) -> Floats:
     """Each pool's histogram as chances, filled in from a curve with this mean."""
-    means = np.maximum(means, 0.5)[:, None]
+    means = np.maximum(means, constants.LEAST_MEAN)[:, None]
     if shape.has_d:
         curves = np.exp(-((_DISTANCES - means) ** 2) / (2 * shape.alphabet.variance * means))
         weight = float(constants.PRIOR_NULL_PAIRS)
     else:  # many junctions are the germline's own, so the chances fall from 0
         curves = (means / (1 + means)) ** _DISTANCES
-        weight = constants.PRIOR_NULL_PAIRS / 20
+        weight = constants.PRIOR_PAIRS_WITHOUT_D
     curves /= curves.sum(axis=1, keepdims=True)
     if shape.has_d:  # in a small sample, one clone with two V calls would pass for a whole tail of strangers
         too_close = curves.cumsum(axis=1) < constants.TAIL_SHARES[1]
         excused = np.minimum((histograms * too_close).cumsum(axis=1), constants.EXCUSED_PAIRS)
         histograms = histograms - np.diff(excused, axis=1, prepend=0)
     totals = histograms.sum(axis=1, keepdims=True)
-    chances = np.maximum((histograms + weight * curves) / (totals + weight), _NEVER)
+    chances = np.maximum((histograms + weight * curves) / (totals + weight), constants.NEVER)
     return _with_fitted_tail(chances, totals) if shape.has_d else chances
 
 
@@ -129,7 +130,7 @@ def _with_fitted_tail(chances: Floats, totals: Floats) -> Floats:
     tail = within[pools, start, None] * np.exp(-log_fall_from_start)
     fitted = np.diff(np.where(in_tail, tail, within), axis=1, prepend=0)
     # Past the peak, a larger distance must not look like a rarer coincidence.
-    return np.maximum.accumulate(np.maximum(fitted, _NEVER), axis=1)
+    return np.maximum.accumulate(np.maximum(fitted, constants.NEVER), axis=1)
 
 
 def _rarity_gains(pairs: Floats, depths: Places, rarities: Counts) -> Floats:
@@ -141,7 +142,7 @@ def _rarity_gains(pairs: Floats, depths: Places, rarities: Counts) -> Floats:
     gains = np.ones((len(constants.DEPTH_EDGES) + 1, len(_PAIR_RARITIES)))
     if not rarities.any():
         return gains
-    blur = np.exp(-((_PAIR_RARITIES[:, None] - _PAIR_RARITIES) ** 2) / 3)  # over about one bin each way
+    blur = np.exp(-((_PAIR_RARITIES[:, None] - _PAIR_RARITIES) ** 2) / constants.RARITY_BLUR)
     blur /= blur.sum(axis=1, keepdims=True)
     related = (np.bincount(rarities, minlength=_core.likelihood.RARITIES) + 1.0) @ blur[::2]  # both have one rarity
     related = related / related.sum()

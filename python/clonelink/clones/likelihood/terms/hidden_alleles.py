@@ -12,7 +12,7 @@ from clonelink.arrays import Floats, Groups, Places
 from clonelink.clones.likelihood import constants
 from clonelink.clones.likelihood.items import Items
 from clonelink.clones.likelihood.terms.kinship import mixture_weights
-from clonelink.sampling import Hashes, drawn, mixed
+from clonelink.subsets import Hashes, drawn, mixed
 
 # The weights of FRACTIONS for strangers that share nothing but hot spots.
 INDEPENDENT = np.eye(len(constants.FRACTIONS))[0]
@@ -36,4 +36,5 @@ def fit_stranger_weights(
     by_hash = np.flatnonzero(paired)[np.argsort(hashes[lined_up[:-1]][paired])]  # sums must not depend on row order
     _, sites, ratios = mutations.overlaps(items.sequences, firsts[by_hash], seconds[by_hash])
     ratios = np.minimum(ratios.reshape(-1, len(INDEPENDENT))[sites > 0], constants.MOST_BY_ALLELE)
-    return mixture_weights(ratios, INDEPENDENT, constants.PRIOR_STRANGERS, start=0.99 * INDEPENDENT + 0.001)
+    start = constants.FIRST_INDEPENDENT * INDEPENDENT + constants.FIRST_WEIGHT
+    return mixture_weights(ratios, INDEPENDENT, constants.PRIOR_STRANGERS, start=start)

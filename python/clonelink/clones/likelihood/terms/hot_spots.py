@@ -14,13 +14,11 @@ from clonelink import _core
 from clonelink.arrays import Floats, Places
 from clonelink.clones.likelihood import constants
 from clonelink.clones.likelihood.items import Items
-from clonelink.sampling import drawn
+from clonelink.subsets import drawn
 
 _CHANGES = 4 * _core.likelihood.SITES
 _EVEN_RATE = 1 / 3  # of a change, if all sites mutate alike and to each other base alike
 _PRIOR = constants.PRIOR_MUTATIONS / _core.likelihood.STANDARD_SITES  # as an exposure
-_MOST_GENES = 2000  # with rates of their own
-_DECIMALS = 3  # which keep a model's file small
 
 
 @dataclass(frozen=True)
@@ -33,7 +31,7 @@ class HotSpots:
     @classmethod
     def even(cls) -> Self:
         """What `fit` would give any change that was seen once, in a gene that is otherwise unknown."""
-        return cls({}, np.full(_CHANGES, round(_PRIOR / (1 + _PRIOR * _EVEN_RATE), _DECIMALS)))
+        return cls({}, np.full(_CHANGES, round(_PRIOR / (1 + _PRIOR * _EVEN_RATE), constants.WAIT_DECIMALS)))
 
     @classmethod
     def fit(cls, items: Items, counted: Places) -> Self:
@@ -44,7 +42,7 @@ class HotSpots:
         counted = counted[drawn(items.hashes[counted], constants.MOST_MUTATED_CLONES / len(counted))]
         genes, names = items.v_genes
         clones = np.bincount(genes[counted], minlength=len(names))
-        kept = np.argsort(-clones, kind="stable")[:_MOST_GENES]
+        kept = np.argsort(-clones, kind="stable")[: constants.MOST_GENES]
         kept = kept[clones[kept] >= constants.FEWEST_CLONES_OF_A_GENE]
         row_of_gene = np.zeros(len(names), np.int32)  # row 0 collects the other genes
         row_of_gene[kept] = np.arange(1, len(kept) + 1)
@@ -60,7 +58,7 @@ class HotSpots:
         # A change is looked up only when a sequence has it, so it has been seen once at least.
         waits = (exposure + _PRIOR) / (np.maximum(changes, 1) + _PRIOR * borrowed)
         waits[0] = _PRIOR / (1 + _PRIOR * borrowed)
-        waits = waits.reshape(len(waits), -1).round(_DECIMALS)
+        waits = waits.reshape(len(waits), -1).round(constants.WAIT_DECIMALS)
         return cls({names[gene]: row for gene, row in zip(kept, waits[1:], strict=True)}, waits[0])
 
     def kernel(self, items: Items) -> _core.likelihood.SharingModel:

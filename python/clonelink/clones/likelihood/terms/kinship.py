@@ -14,10 +14,9 @@ from clonelink.arrays import Counts, Floats, Groups, Places, rows_where
 from clonelink.clones.likelihood import constants
 from clonelink.clones.likelihood.constants import DIVERGENCES, FRACTIONS, PRIOR_PAIRS, Alphabet
 from clonelink.clones.likelihood.items import LOADS, Items
-from clonelink.sampling import Hashes, drawn, representatives
+from clonelink.subsets import Hashes, drawn, representatives
 
 _MISMATCHES = _core.likelihood.MISMATCHES
-_NEARLY_POISSON = 100.0  # as the shape of a negative binomial
 
 
 @dataclass(frozen=True)
@@ -115,8 +114,8 @@ def _negative_binomial(mean: Floats, shape: Floats | float) -> Floats:
 
 def _unequal_chances(bases: Floats) -> Floats:
     """By length, divergence and n, the chance of n mismatches given at least one."""
-    chances = _negative_binomial(bases[:, None] * DIVERGENCES, _NEARLY_POISSON)
-    return np.maximum(chances / (1 - chances[..., :1]), 1e-30)
+    chances = _negative_binomial(bases[:, None] * DIVERGENCES, constants.NEARLY_POISSON)
+    return np.maximum(chances / (1 - chances[..., :1]), constants.NEVER)
 
 
 def _fit_rate(mismatches: Counts, differences: Counts, exposure: Floats) -> tuple[float, float]:
@@ -127,13 +126,14 @@ def _fit_rate(mismatches: Counts, differences: Counts, exposure: Floats) -> tupl
     def rate_among(pairs: slice | np.ndarray) -> float:
         return float((mismatches[pairs].sum() + usual.rate * PRIOR_PAIRS) / (at_equal_rate[pairs].sum() + PRIOR_PAIRS))
 
-    fitting = mismatches <= 3 * rate_among(slice(None)) * at_equal_rate + 4  # the others are MISFITS
+    expected = rate_among(slice(None)) * at_equal_rate
+    fitting = mismatches <= constants.MISFIT_TIMES * expected + constants.MISFIT_MARGIN
     rate = rate_among(fitting)
     means = rate * at_equal_rate[fitting]
     excess_variance = (mismatches[fitting] - means) ** 2 - means - means**2 / (differences[fitting] + 2)
     prior = 4 * PRIOR_PAIRS  # pairs with a mean of 2
     dispersion = (excess_variance.sum() + usual.dispersion * prior) / ((means**2).sum() + prior)
-    return rate, float(np.clip(dispersion, 0.01, 1))
+    return rate, float(np.clip(dispersion, *constants.DISPERSIONS))
 
 
 def _with_unseen(likelihoods: Floats, usual: Floats) -> Floats:

@@ -12,7 +12,7 @@ from clonelink import _core
 from clonelink.arrays import Counts, Floats, group_numbers, group_sizes, rows_where
 from clonelink.clones.likelihood import constants
 from clonelink.clones.likelihood.items import Items
-from clonelink.sampling import drawn, representatives
+from clonelink.subsets import drawn, representatives
 
 
 def fit_lookalikes(items: Items, chances: Floats) -> float:
@@ -20,7 +20,7 @@ def fit_lookalikes(items: Items, chances: Floats) -> float:
     quiet = rows_where(items.aligned & (items.mutation_counts == 0))
     groups = group_numbers(items.classes[quiet], items.v_genes[0][quiet], items.pools[quiet])
     pairs_in_all = max(float((group_sizes(groups) - 1).sum()) / 2, 1)
-    kept = drawn(items.hashes[quiet], np.sqrt(constants.NULL_PAIRS / 3 / pairs_in_all)) & (group_sizes(groups) > 1)
+    kept = drawn(items.hashes[quiet], np.sqrt(constants.QUIET_PAIRS / pairs_in_all)) & (group_sizes(groups) > 1)
     quiet, groups = quiet[kept], group_numbers(groups[kept])
     if len(quiet) == 0:
         return 0.0
@@ -42,9 +42,7 @@ def fit_lookalikes(items: Items, chances: Floats) -> float:
     totals = pairs.sum(axis=1, keepdims=True)
     observed, by_chance = pairs[telling].sum(), constants.UNMUTATED_CLOSER * (totals * chances)[telling].sum()
     if_all_were = (totals * telling / (reaches + 1)).sum()
-    excess = (
-        observed - by_chance - 2 * np.sqrt(observed)
-    )  # less two standard errors, so that a few odd pairs prove nothing
+    excess = observed - by_chance - constants.DOUBTED_ERRORS * np.sqrt(observed)
     return float(np.clip(excess / (if_all_were + constants.PRIOR_QUIET_PAIRS), 0, 1))
 
 
@@ -64,5 +62,7 @@ def lookalike_table(share: float, related: np.ndarray, lengths: Counts) -> np.nd
 
 
 def _reaches(lengths: Counts) -> Counts:
-    reaches: Floats = np.clip(lengths * constants.LOOKALIKE_REACH, 2, _core.likelihood.MISMATCHES - 2)
+    reaches: Floats = np.clip(
+        lengths * constants.LOOKALIKE_REACH, constants.LEAST_REACH, _core.likelihood.MISMATCHES - 2
+    )
     return reaches.astype(np.int32)

@@ -15,9 +15,7 @@ from clonelink import _core
 from clonelink.arrays import Counts, Floats, Places
 from clonelink.clones.likelihood import constants
 from clonelink.clones.likelihood.items import Items, Pool
-from clonelink.sampling import drawn
-
-_COST_UNIT = 64  # for each unit of log chance; costs are whole numbers, so that their sums do not depend on the order
+from clonelink.subsets import drawn
 
 
 @dataclass(frozen=True)
@@ -43,7 +41,7 @@ class Rarity:
         sums, sizes = (np.bincount(pools, weights, len(items.pool_keys)) for weights in (costs, None))
         usual = (sums + per_base * items.pool_lengths) / (sizes + 1)
         residuals = np.rint((costs - usual[pools]) / np.sqrt(lengths))
-        spread = max(float(np.sqrt(np.mean(residuals**2))), _COST_UNIT / 4)
+        spread = max(float(np.sqrt(np.mean(residuals**2))), constants.LEAST_SPREAD)
         rarity = cls(word_costs, dict(zip(items.pool_keys, usual.tolist(), strict=True)), per_base, spread)
         return rarity, rarity._binned(items, all_costs)
 
@@ -71,5 +69,5 @@ def _word_costs(counts: Floats) -> Counts:
         contexts = np.repeat(seen.reshape(-1, 4).sum(axis=1), 4)
         own = seen > 0
         chances = (seen - own + constants.PRIOR_WORDS * np.tile(chances, 4)) / (contexts - own + constants.PRIOR_WORDS)
-    costs: Floats = -np.log(chances) * _COST_UNIT
+    costs: Floats = -np.log(chances) * constants.COST_UNIT
     return costs.round().astype(np.int32)

@@ -11,13 +11,9 @@ import numpy as np
 
 from clonelink.arrays import Floats, Groups
 from clonelink.clones.likelihood import constants
+from clonelink.clones.likelihood.constants import EXPONENTS, SIZE_EDGES
 
-_EDGES = np.array(
-    sorted({round(1.3**step) for step in range(81)}), float
-)  # single sizes up to 5, then ever wider bins, up to a billion
-_MIDDLES = np.sqrt(_EDGES[:-1] * (_EDGES[1:] - 1))
-_EXPONENTS = np.linspace(1.2, 5, 39)  # that are tried
-BINS = len(_MIDDLES)
+_MIDDLES = np.sqrt(SIZE_EDGES[:-1] * (SIZE_EDGES[1:] - 1))
 
 
 @dataclass(frozen=True)
@@ -28,13 +24,13 @@ class SizePrior:
     def fit(cls, clones: Groups) -> Self:
         """A power law, corrected in each bin that has enough clones."""
         sizes = np.bincount(clones)
-        counts = np.bincount(np.searchsorted(_EDGES, sizes[sizes > 0], "right") - 1, minlength=BINS)
-        laws = np.diff(_EDGES) * _MIDDLES ** -_EXPONENTS[:, None]
+        counts = np.bincount(np.searchsorted(SIZE_EDGES, sizes[sizes > 0], "right") - 1, minlength=len(_MIDDLES))
+        laws = np.diff(SIZE_EDGES) * _MIDDLES ** -EXPONENTS[:, None]
         laws /= laws.sum(axis=1, keepdims=True)
-        log_priors = -(((_EXPONENTS - constants.USUAL_EXPONENT) / constants.EXPONENT_SPREAD) ** 2) / 2
+        log_priors = -(((EXPONENTS - constants.USUAL_EXPONENT) / constants.EXPONENT_SPREAD) ** 2) / 2
         law = laws[((counts * np.log(laws)).sum(axis=1) + log_priors).argmax()]
         shares = law * (counts + constants.PRIOR_CLONES) / (law * counts.sum() + constants.PRIOR_CLONES)
-        return cls(np.log(shares / shares.sum() / np.diff(_EDGES)))
+        return cls(np.log(shares / shares.sum() / np.diff(SIZE_EDGES)))
 
     @property
     def pair_odds(self) -> float:

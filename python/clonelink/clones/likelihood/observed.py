@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from clonelink.arrays import Counts, Groups, Mask, Places, group_numbers, rows_where
+from clonelink.arrays import Groups, Mask, Places, group_numbers, rows_where
 from clonelink.clones.likelihood.items import ChainRows, Items, Shape
 from clonelink.clones.likelihood.start import first_clones
 from clonelink.clones.space import JunctionSpace
@@ -18,18 +18,17 @@ from clonelink.germline.options import HEAVY_LOCI
 from clonelink.mutations.rows import FirstGuess, differences_of, without_alleles
 from clonelink.progress import step
 from clonelink.repertoire.classes import find_families
-from clonelink.sampling import representatives
+from clonelink.subsets import representatives
 
 
 @dataclass(frozen=True)
-class Sample:
+class Observed:
     """The arrays have a value for each heavy item."""
 
     heavy: Items
     first_clones: Groups
-    rough_classes: Mask  # for each class, whether its first clones are a rough guess
     families: Groups  # of one scope and V family; links across classes stay inside one
-    ambiguous: Counts  # letters in the junction
+    unclear: Mask  # whether its junction has ambiguous letters
     light: Items | None
     light_items: Places  # of its cell's light chain, or -1
 
@@ -51,7 +50,7 @@ class Sample:
 
 
 @step("Find distinct sequences, first clones and alleles")
-def take_sample(space: JunctionSpace, *, use_light_chains: bool) -> Sample:
+def observe(space: JunctionSpace, *, use_light_chains: bool) -> Observed:
     chains, options, members, threads = space.chains, space.chains.options, space.chains.members, space.threads
     has_d = set(options.locus) <= set(HEAVY_LOCI)
     shape = Shape("residues" if options.compares_residues else "bases", has_d, trimmed=options.cdr3)
@@ -66,7 +65,7 @@ def take_sample(space: JunctionSpace, *, use_light_chains: bool) -> Sample:
         light_items[light_members] = light.of_rows
         partners = np.where(light_items >= 0, light.hashes[light_items], np.uint64(0))
     heavy = Items(ChainRows(space, members, space.classes, shape), differences_of(chains, members, threads), partners)
-    clones, rough_classes = first_clones(heavy)
+    clones = first_clones(heavy)
     families, clones_of_members = find_families(chains), clones[heavy.of_rows]
 
     def with_alleles(items: Items, own: NDArray[np.intp] | slice) -> Items:
@@ -77,12 +76,11 @@ def take_sample(space: JunctionSpace, *, use_light_chains: bool) -> Sample:
             without_alleles(items.mutations, chains, rows, clones_of_members[own], threads, guess)
         )
 
-    return Sample(
+    return Observed(
         with_alleles(heavy, slice(None)),
         first_clones=clones,
-        rough_classes=rough_classes,
         families=families[heavy.places],
-        ambiguous=chains.ambiguous[heavy.rows],
+        unclear=chains.ambiguous[heavy.rows] > 0,
         light=light and with_alleles(light, light_members),
         light_items=light_items[heavy.places],
     )

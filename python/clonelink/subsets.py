@@ -1,4 +1,4 @@
-"""Samples chosen by a hash of their content, so that no result depends on the order of the rows."""
+"""Subsets chosen by a hash of their content, so that no result depends on the order of the rows."""
 
 from typing import TypeAlias
 

@@ -27,9 +27,9 @@ CostBounds::CostBounds(const JunctionClass& group, std::size_t first, std::size_
 const std::int16_t* CostBounds::from(std::size_t item, std::size_t begin) {
     describe(item);
     const std::size_t skipped = begin / kCostBlock * kCostBlock;
-    best_cost_scan()({places_.data(), group_.length, columns_.data() + skipped * 5 * group_.length,
-                      (sums_.size() - skipped) / kCostBlock, metric_.cheaper_direction()},
-                     sums_.data() + skipped);
+    scan_loops().cost_scan({places_.data(), group_.length, columns_.data() + skipped * 5 * group_.length,
+                            (sums_.size() - skipped) / kCostBlock, metric_.cheaper_direction()},
+                           sums_.data() + skipped);
     return sums_.data();
 }
 

@@ -262,7 +262,7 @@ private:
                 {mismatching.data(), bucket.letters.values.data(), bucket.letters.starts.data(), wanted_.most, false});
         }
 
-        const SieveFunction apply = best_sieve();
+        const auto apply = scan_loops().sieve;
         const Slice all_columns = first_columns(last - first);
         std::array<std::int32_t, kRowsAtOnce> rows;
         std::array<Slice, kRowsAtOnce> open;

@@ -36,7 +36,7 @@ struct Tile {
     // limit and label are read after prepare(row); a row whose limit is then negative is skipped.
     template <class Prepare, class Visit>
     void scan(Prepare&& prepare, Visit&& visit) const {
-        const ScanFunction scan_row = best_scan();
+        const auto scan_row = scan_loops().scan;
         std::vector<Hit> hits(columns.size);
         Scan request{group.planes(),       0, columns.first, 0, columns.size, 0, 0, columns.limits.data(),
                      columns.labels.data()};
@@ -107,7 +107,7 @@ void for_each_classmate(const JunctionClass& group, std::size_t query, const std
     for (std::size_t first = 0; first < group.size; first += kTileItems) {
         const std::size_t size = std::min(kTileItems, group.size - first);
         const Scan scan{group.planes(), query, first, 0, size, limit, labels[query], no_limits.data(), labels + first};
-        std::for_each_n(hits.begin(), best_scan()(scan, hits.data()), [&](const Hit& hit) {
+        std::for_each_n(hits.begin(), scan_loops().scan(scan, hits.data()), [&](const Hit& hit) {
             visit(static_cast<std::int32_t>(group.first_item + first + hit.column), hit.mismatches);
         });
     }

@@ -43,37 +43,14 @@ struct PortableLanes {
 
 }  // namespace
 
-std::size_t scan_portable(const Scan& scan, Hit* hits) { return scan_with<PortableLanes>(scan, hits); }
-
-std::size_t sieve_portable(const Sieve& sieve, std::int32_t* rows, Slice* open, std::size_t count) {
-    return sieve_with<PortableLanes>(sieve, rows, open, count);
-}
-
-void cost_scan_portable(const CostScan& scan, std::int16_t* sums) { cost_scan_with<PortableLanes>(scan, sums); }
-
-ScanFunction best_scan() {
+const ScanLoops& scan_loops() {
 #ifdef CLONELINK_X86
-    if (simd_level() == Simd::avx512) return scan_avx512;
-    if (simd_level() == Simd::avx2) return scan_avx2;
-    if (simd_level() == Simd::popcnt) return scan_popcnt;
+    static constexpr ScanLoops popcnt{scan_popcnt, sieve_with<PortableLanes>, cost_scan_with<PortableLanes>};
+    if (simd_level() == Simd::avx512) return kAvx512ScanLoops;
+    if (simd_level() == Simd::avx2) return kAvx2ScanLoops;
+    if (simd_level() == Simd::popcnt) return popcnt;
 #endif
-    return scan_portable;
-}
-
-SieveFunction best_sieve() {
-#ifdef CLONELINK_X86
-    if (simd_level() == Simd::avx512) return sieve_avx512;
-    if (simd_level() == Simd::avx2) return sieve_avx2;
-#endif
-    return sieve_portable;
-}
-
-CostScanFunction best_cost_scan() {
-#ifdef CLONELINK_X86
-    if (simd_level() == Simd::avx512) return cost_scan_avx512;
-    if (simd_level() == Simd::avx2) return cost_scan_avx2;
-#endif
-    return cost_scan_portable;
+    return kLoopsWith<PortableLanes>;
 }
 
 }  // namespace clonelink

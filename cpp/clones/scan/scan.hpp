@@ -32,15 +32,6 @@ struct Scan {
     const std::int32_t* labels;
 };
 
-// Each returns the number of hits, which come in column order.
-using ScanFunction = std::size_t (*)(const Scan&, Hit*);
-std::size_t scan_portable(const Scan& scan, Hit* hits);
-std::size_t scan_popcnt(const Scan& scan, Hit* hits);
-std::size_t scan_avx2(const Scan& scan, Hit* hits);
-std::size_t scan_avx512(const Scan& scan, Hit* hits);
-
-ScanFunction best_scan();
-
 constexpr std::size_t kSliceColumns = 512, kSliceWords = kSliceColumns / 64;
 constexpr std::size_t kSieveStep = 8;
 constexpr std::int32_t kLargestSieveLimit = 63;
@@ -60,15 +51,6 @@ struct Sieve {
     bool keep_above;     // the columns whose count is above the limit pass, instead of the others
 };
 
-// Each of `count` rows has a slice of its open columns. Closes those that do not pass, moves the rows that still have
-// one to the front, and returns their number.
-using SieveFunction = std::size_t (*)(const Sieve&, std::int32_t*, Slice*, std::size_t);
-std::size_t sieve_portable(const Sieve& sieve, std::int32_t* rows, Slice* open, std::size_t count);
-std::size_t sieve_avx2(const Sieve& sieve, std::int32_t* rows, Slice* open, std::size_t count);
-std::size_t sieve_avx512(const Sieve& sieve, std::int32_t* rows, Slice* open, std::size_t count);
-
-SieveFunction best_sieve();
-
 constexpr std::size_t kCostBlock = 64;
 constexpr std::uint8_t kUnknownBase = 128;
 
@@ -87,11 +69,19 @@ struct CostScan {
     bool cheaper_direction;  // count that one twice
 };
 
-using CostScanFunction = void (*)(const CostScan&, std::int16_t*);
-void cost_scan_portable(const CostScan& scan, std::int16_t* sums);
-void cost_scan_avx2(const CostScan& scan, std::int16_t* sums);
-void cost_scan_avx512(const CostScan& scan, std::int16_t* sums);
+struct ScanLoops {
+    // Returns the number of hits, which come in column order.
+    std::size_t (*scan)(const Scan& scan, Hit* hits);
+    // Each of `count` rows has a slice of its open columns. Closes those that do not pass, moves the rows that still
+    // have one to the front, and returns their number.
+    std::size_t (*sieve)(const Sieve& sieve, std::int32_t* rows, Slice* open, std::size_t count);
+    void (*cost_scan)(const CostScan& scan, std::int16_t* sums);
+};
 
-CostScanFunction best_cost_scan();
+// The loops for simd_level().
+const ScanLoops& scan_loops();
+
+extern const ScanLoops kAvx2ScanLoops, kAvx512ScanLoops;
+std::size_t scan_popcnt(const Scan& scan, Hit* hits);  // the other two loops count no bits
 
 }  // namespace clonelink

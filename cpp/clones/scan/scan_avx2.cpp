@@ -38,12 +38,6 @@ struct Avx2Lanes {
 
 }  // namespace
 
-std::size_t scan_avx2(const Scan& scan, Hit* hits) { return scan_with<Avx2Lanes>(scan, hits); }
-
-std::size_t sieve_avx2(const Sieve& sieve, std::int32_t* rows, Slice* open, std::size_t count) {
-    return sieve_with<Avx2Lanes>(sieve, rows, open, count);
-}
-
-void cost_scan_avx2(const CostScan& scan, std::int16_t* sums) { cost_scan_with<Avx2Lanes>(scan, sums); }
+const ScanLoops kAvx2ScanLoops = kLoopsWith<Avx2Lanes>;
 
 }  // namespace clonelink

@@ -38,12 +38,6 @@ struct Avx512Lanes {
 
 }  // namespace
 
-std::size_t scan_avx512(const Scan& scan, Hit* hits) { return scan_with<Avx512Lanes>(scan, hits); }
-
-std::size_t sieve_avx512(const Sieve& sieve, std::int32_t* rows, Slice* open, std::size_t count) {
-    return sieve_with<Avx512Lanes>(sieve, rows, open, count);
-}
-
-void cost_scan_avx512(const CostScan& scan, std::int16_t* sums) { cost_scan_with<Avx512Lanes>(scan, sums); }
+const ScanLoops kAvx512ScanLoops = kLoopsWith<Avx512Lanes>;
 
 }  // namespace clonelink

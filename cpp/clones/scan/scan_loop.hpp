@@ -1,4 +1,4 @@
-// The bodies of the scan_*, sieve_* and cost_scan_* functions. `Lanes` supplies the vector types and the steps that
+// The bodies of the ScanLoops. `Lanes` supplies the vector types and the steps that
 // differ between instruction sets: count_bits(words); at_most(a, b), which gives one bit for each lane; any(bits);
 // add(sum, a, b), which adds bit by bit to `sum` and returns the carries; and pick(costs, bases), which gives each
 // base's byte of `costs`, and 0 for kUnknownBase.
@@ -163,5 +163,8 @@ void cost_scan_with(const CostScan& scan, std::int16_t* sums) {
         __builtin_memcpy(sums + block + within / 2 + kCostBlock / 2, &odd, sizeof odd);
     }
 }
+
+template <class Lanes>
+constexpr ScanLoops kLoopsWith{scan_with<Lanes>, sieve_with<Lanes>, cost_scan_with<Lanes>};
 
 }  // namespace clonelink

@@ -1,7 +1,8 @@
 #include "ancestry/clones.hpp"
 
-#include <numeric>
 #include <optional>
+
+#include "core/places.hpp"
 
 namespace clonelink::ancestry {
 namespace {
@@ -78,7 +79,7 @@ Clones::Clones(Rows rows, Plan plan, Models models)
     : rows_(std::move(rows)),
       plan_(std::move(plan)),
       models_(std::move(models)),
-      descendants_(rows_.chains.data(), rows_.chains.size(), plan_.loci.size()),
+      descendants_(rows_.chains, plan_.loci.size()),
       places_(rows_.chains.size()),
       results_(rows_.chains.size()) {
     for (std::size_t chain = 0; chain < descendants_.count(); ++chain) {
@@ -173,14 +174,11 @@ CloneResult Clones::build_clone(std::size_t clone, const Workers& workers) {
 
 std::vector<CloneResult> Clones::build(std::size_t begin, std::size_t end, const Workers& workers) {
     std::vector<CloneResult> results(end - begin);
-    // The largest first, so that no thread is left alone with one at the end.
     const auto size_of = [&](std::size_t at) {
         return descendants_.starts[plan_.first_chains[begin + at + 1]] -
                descendants_.starts[plan_.first_chains[begin + at]];
     };
-    std::vector<std::size_t> order(end - begin);
-    std::iota(order.begin(), order.end(), 0);
-    std::stable_sort(order.begin(), order.end(), [&](auto a, auto b) { return size_of(a) > size_of(b); });
+    const auto order = by_falling_size(end - begin, 0, size_of);
     workers.for_each(order.size(),
                      [&](std::size_t at) { results[order[at]] = build_clone(begin + order[at], workers); });
     return results;

@@ -7,6 +7,7 @@
 
 #include "ancestry/genealogy.hpp"
 #include "ancestry/search.hpp"
+#include "core/places.hpp"
 
 namespace clonelink::ancestry {
 namespace {
@@ -171,8 +172,7 @@ std::vector<std::int32_t> order_of_samples(const States& root, const std::vector
     std::vector<int> mutations;
     mutations.reserve(taxa.size());
     for (const Taxon& taxon : taxa) mutations.push_back(count_differences(root, taxon.states));
-    std::vector<std::int32_t> order(taxa.size());
-    std::iota(order.begin(), order.end(), 0);
+    std::vector<std::int32_t> order = all_places(taxa.size());
     std::sort(order.begin(), order.end(), [&](int a, int b) {
         return std::tie(mutations[a], taxa[b].abundance, taxa[a].states, taxa[a].isotype) <
                std::tie(mutations[b], taxa[a].abundance, taxa[b].states, taxa[b].isotype);

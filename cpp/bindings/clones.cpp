@@ -1,11 +1,11 @@
 #include <cmath>
-#include <numeric>
 #include <optional>
 
 #include "bindings/common.hpp"
 #include "clones/hierarchy.hpp"
 #include "clones/nearest.hpp"
 #include "clones/tiles.hpp"
+#include "core/places.hpp"
 
 namespace clonelink::bindings {
 namespace {
@@ -32,12 +32,10 @@ py::tuple inspect_column(const py::object& column, Reading reading, int threads)
     const Strings texts = view_strings(column);
     std::vector<std::int32_t> lengths(texts.size()), ambiguous(texts.size());
     run_kernel(threads, [&](const Workers& workers) {
-        workers.for_ranges(texts.size(), 1 << 14, [&](std::size_t begin, std::size_t end) {
-            for (std::size_t row = begin; row < end; ++row) {
-                const Inspection found = inspect(texts[row], reading);
-                lengths[row] = found.length;
-                ambiguous[row] = found.ambiguous;
-            }
+        workers.for_each(texts.size(), 1 << 14, [&](std::size_t row) {
+            const Inspection found = inspect(texts[row], reading);
+            lengths[row] = found.length;
+            ambiguous[row] = found.ambiguous;
         });
     });
     return py::make_tuple(to_array(std::move(lengths)), to_array(std::move(ambiguous)));
@@ -81,8 +79,7 @@ void require_clusters(const Junctions& junctions, const Indices& clusters) {
 // For each merge: the two items that name its clusters, and its height.
 std::vector<double> whole_tree(const JunctionClass& group, const Metric& metric, Linkage linkage, PairMeter& meter,
                                const Workers& workers) {
-    std::vector<std::int32_t> items(group.size);
-    std::iota(items.begin(), items.end(), 0);
+    std::vector<std::int32_t> items = all_places(group.size);
     std::vector<double> steps;
     for (const Merge& merge : build_tree(group, items, metric, linkage, INFINITY, meter, workers)) {
         steps.insert(steps.end(),

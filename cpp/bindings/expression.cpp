@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <optional>
 
 #include "bindings/common.hpp"
+#include "core/places.hpp"
 #include "expression/consensus.hpp"
 #include "expression/gap.hpp"
 #include "expression/graph.hpp"
@@ -52,11 +52,8 @@ Votes view_votes(const std::uint16_t* labels, py::ssize_t draws, py::ssize_t n) 
 py::list run_pam(const Array<double>& matrix, const Ks& ks, int threads) {
     const auto distances = view_distances(matrix);
     check_ks(ks, matrix.shape(0) - 1);
-    Samples everyone(distances.n);
-    std::iota(everyone.begin(), everyone.end(), 0);
-    std::vector<Partition> partitions;
-    run_kernel(threads, [&](const Workers& workers) {
-        partitions = pam(CoarseDistances(distances, workers), everyone, ks, workers);
+    auto partitions = result_of(threads, [&](const Workers& workers) {
+        return pam(CoarseDistances(distances, workers), all_places(distances.n), ks, workers);
     });
     py::list results;
     for (auto& found : partitions) {

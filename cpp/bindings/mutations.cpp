@@ -23,13 +23,11 @@ Mutations load_mutations(const py::object& column, const Indices& row_array, int
     static const Profile none;
     std::vector<const Profile*> borrowed(rows.size(), &none);
     run_kernel(threads, [&](const Workers& workers) {
-        workers.for_ranges(rows.size(), 1 << 12, [&](std::size_t begin, std::size_t end) {
-            for (std::size_t at = begin; at < end; ++at) {
-                const std::string_view digest = digests[rows[at]];
-                if (digest.empty()) continue;
-                if (!is_profile(digest)) throw std::invalid_argument("expected digests of alignments");
-                borrowed[at] = reinterpret_cast<const Profile*>(digest.data());
-            }
+        workers.for_each(rows.size(), 1 << 12, [&](std::size_t at) {
+            const std::string_view digest = digests[rows[at]];
+            if (digest.empty()) continue;
+            if (!is_profile(digest)) throw std::invalid_argument("expected digests of alignments");
+            borrowed[at] = reinterpret_cast<const Profile*>(digest.data());
         });
     });
     return {Profiles(std::move(borrowed)), column, threads};

@@ -15,9 +15,7 @@ struct Mutations {
     auto each(Read&& read) const {
         std::vector<decltype(read(Profile{}))> values(profiles.size());
         run_kernel(threads, [&](const Workers& workers) {
-            workers.for_ranges(values.size(), 1 << 14, [&](std::size_t begin, std::size_t end) {
-                for (std::size_t row = begin; row < end; ++row) values[row] = read(profiles[row]);
-            });
+            workers.for_each(values.size(), 1 << 14, [&](std::size_t row) { values[row] = read(profiles[row]); });
         });
         return to_array(std::move(values));
     }

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <mutex>
-#include <numeric>
 #include <optional>
 
 #include "bindings/common.hpp"
@@ -8,6 +7,7 @@
 #include "core/codes.hpp"
 #include "core/disjoint_sets.hpp"
 #include "core/missing.hpp"
+#include "core/places.hpp"
 #include "tables/blocks.hpp"
 #include "tables/format.hpp"
 #include "tables/texts.hpp"
@@ -64,10 +64,8 @@ private:
 py::array_t<std::uint8_t> format_rows(const std::optional<py::buffer>& lines, const py::list& columns,
                                       const std::optional<Indices>& rows) {
     Formatter formatter(lines, columns);
-    if (rows) return formatter.text_of(checked_indices(*rows, rows->size(), formatter.count()));
-    std::vector<std::int32_t> all(formatter.count());
-    std::iota(all.begin(), all.end(), 0);
-    return formatter.text_of(std::move(all));
+    const std::size_t count = formatter.count();
+    return formatter.text_of(rows ? checked_indices(*rows, rows->size(), count) : all_places(count));
 }
 
 // A text for each of so many outputs. `routes` gives each row's output; a row with any other number is left out.

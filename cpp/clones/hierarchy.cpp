@@ -6,6 +6,7 @@
 #include "clones/average_linkage.hpp"
 #include "clones/connect.hpp"
 #include "core/codes.hpp"
+#include "core/places.hpp"
 
 namespace clonelink {
 namespace {
@@ -48,11 +49,9 @@ std::vector<double> condensed_distances(const JunctionClass& group, const std::v
                                         const Metric& metric, const Workers& workers) {
     const std::size_t count = items.size();
     std::vector<double> distances(matrix_bytes(count) / sizeof(double));
-    workers.for_ranges(count, 64, [&](std::size_t begin, std::size_t end) {
-        for (std::size_t a = begin; a < end; ++a) {
-            for (std::size_t b = a + 1; b < count; ++b) {
-                distances[condensed_index(count, a, b)] = metric.distance(group, items[a], items[b]);
-            }
+    workers.for_each(count, 64, [&](std::size_t a) {
+        for (std::size_t b = a + 1; b < count; ++b) {
+            distances[condensed_index(count, a, b)] = metric.distance(group, items[a], items[b]);
         }
     });
     return distances;
@@ -80,7 +79,7 @@ std::vector<Merge> build_tree(const JunctionClass& group, std::vector<std::int32
 std::vector<std::int32_t> split_clusters(const Junctions& junctions, const std::vector<std::int32_t>& clusters,
                                          const Metric& metric, Linkage linkage, double threshold, std::size_t memory,
                                          const Workers& workers) {
-    const Groups members(clusters.data(), clusters.size(), clusters.size());
+    const Groups members(clusters, clusters.size());
     std::vector<std::int32_t> parts = clusters;
     const auto split = [&](std::size_t cluster) {
         const JunctionClass& group = class_of(junctions, cluster);
@@ -92,11 +91,8 @@ std::vector<std::int32_t> split_clusters(const Junctions& junctions, const std::
         for (std::size_t at = 0; at < items.size(); ++at) parts[first + items[at]] = first + items[names[at]];
     };
 
-    std::vector<std::size_t> order;  // a linked pair stays linked
-    for (std::size_t cluster = 0; cluster < members.count(); ++cluster) {
-        if (members.size(cluster) > 2) order.push_back(cluster);
-    }
-    std::sort(order.begin(), order.end(), [&](auto a, auto b) { return members.size(a) > members.size(b); });
+    // A linked pair stays linked.
+    const auto order = by_falling_size(members.count(), 3, [&](std::size_t cluster) { return members.size(cluster); });
     // Clusters too large to be held side by side go one at a time, each on every thread.
     auto next = order.begin();
     for (; next != order.end() && matrix_bytes(members.size(*next)) > memory / workers.threads(); ++next) split(*next);

@@ -114,13 +114,9 @@ Junctions::Junctions(const Strings& texts, Members members, Reading reading, con
 }
 
 std::vector<std::uint64_t> Junctions::hashes(const Workers& workers) const {
-    std::vector<std::uint64_t> found(items);
-    workers.for_each(classes.size(), [&](std::size_t index) {
-        const JunctionClass& group = classes[index];
-        for (std::size_t item = 0; item < group.size; ++item)
-            found[group.first_item + item] = hash_bytes(group.item(item), group.length);
+    return of_each_item<std::uint64_t>(workers, [](const JunctionClass& group, std::size_t item) {
+        return hash_bytes(group.item(item), group.length);
     });
-    return found;
 }
 
 }  // namespace clonelink

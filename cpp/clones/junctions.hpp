@@ -44,6 +44,18 @@ struct Junctions {
     // Throws std::invalid_argument if the junctions of a class differ in length.
     Junctions(const Strings& texts, Members members, Reading reading, const Workers& workers);
 
+    // What measure(class, item within it) gives for every item.
+    template <class Value, class Measure>
+    std::vector<Value> of_each_item(const Workers& workers, Measure&& measure) const {
+        std::vector<Value> values(items);
+        workers.for_each(classes.size(), [&](std::size_t index) {
+            const JunctionClass& group = classes[index];
+            for (std::size_t item = 0; item < group.size; ++item)
+                values[group.first_item + item] = measure(group, item);
+        });
+        return values;
+    }
+
     // A number for each item that depends on its junction alone: samples drawn by it ignore the order of the rows.
     std::vector<std::uint64_t> hashes(const Workers& workers) const;
 };

@@ -2,11 +2,11 @@
 
 #include <atomic>
 #include <limits>
-#include <numeric>
 
 #include "clones/connect.hpp"
 #include "clones/cost_bounds.hpp"
 #include "core/codes.hpp"
+#include "core/places.hpp"
 
 namespace clonelink {
 namespace {
@@ -137,9 +137,7 @@ public:
           metric_(metric),
           best_(&shared[group.first_item]),
           workers_(workers),
-          labels_(group.size + kScanPadding) {
-        std::iota(labels_.begin(), labels_.end(), 0);
-    }
+          labels_(all_places(group.size + kScanPadding)) {}
 
     // False if so many pairs are close that tiles are quicker.
     bool run(PairMeter& meter, const NearestTuning& tuning) {
@@ -159,8 +157,7 @@ public:
             if (distance > 0) lower(best_[a], distance), lower(best_[b], distance);
             return false;
         };
-        const Sweep all{items_where(group_, [](std::size_t) { return true; }), 0, limit};
-        sweep(group_, all, offer_both, never_joined, meter, workers_, tuning.sweep);
+        sweep(group_, {all_places(group_.size), 0, limit}, offer_both, never_joined, meter, workers_, tuning.sweep);
         const auto may_have_closer = [&](std::size_t item) {
             return metric_.most_mismatches(group_, best_[item]) > limit;
         };

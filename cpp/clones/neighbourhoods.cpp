@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <array>
-#include <numeric>
 
 #include "core/codes.hpp"
+#include "core/places.hpp"
 
 namespace clonelink {
 namespace {
@@ -58,9 +58,8 @@ Neighbourhoods find_neighbourhoods(const JunctionClass& group, const std::vector
         homes[at].second += ambiguous_letters(group, items[at]);
     }
 
-    Neighbourhoods found{std::vector<std::int32_t>(count), {}, std::vector<std::uint8_t>(kPivots * count)};
-    std::iota(found.order.begin(), found.order.end(), 0);
-    std::stable_sort(found.order.begin(), found.order.end(), [&](auto a, auto b) { return homes[a] < homes[b]; });
+    const auto by_home = [&](auto a, auto b) { return homes[a] < homes[b]; };
+    Neighbourhoods found{sorted_places(count, by_home), {}, std::vector<std::uint8_t>(kPivots * count)};
     for (std::size_t at = 0; at < count; ++at) {
         const std::int32_t given = found.order[at];
         for (std::size_t pivot = 0; pivot < kPivots; ++pivot)

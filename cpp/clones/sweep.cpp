@@ -7,6 +7,7 @@
 #include "clones/blocks.hpp"
 #include "clones/neighbourhoods.hpp"
 #include "core/bits.hpp"
+#include "core/places.hpp"
 
 namespace clonelink {
 namespace {
@@ -67,9 +68,7 @@ private:
             const std::uint8_t* const b = group_.item(items[hash_word(2 * pair + 1) % items.size()]);
             for (std::size_t place = 0; place < group_.length; ++place) mismatches[place] += a[place] != b[place];
         }
-        places_.resize(group_.length);
-        std::iota(places_.begin(), places_.end(), 0);
-        std::stable_sort(places_.begin(), places_.end(), [&](auto a, auto b) { return mismatches[a] > mismatches[b]; });
+        places_ = sorted_places(group_.length, [&](auto a, auto b) { return mismatches[a] > mismatches[b]; });
         const std::size_t total = std::accumulate(mismatches.begin(), mismatches.end(), std::size_t{0});
         std::size_t kept = 0;
         for (std::size_t seen = 0; kept < std::min(group_.length, kMostPlaces); seen += mismatches[places_[kept++]]) {
@@ -80,7 +79,7 @@ private:
 
     const JunctionClass& group_;
     std::size_t letters_;
-    std::vector<std::size_t> places_;
+    std::vector<std::int32_t> places_;
 };
 
 Picks gathered(const Picks& all, const Chosen& chosen) {
@@ -174,17 +173,14 @@ private:
     // The items by their block's bucket. The last group has those with an ambiguous letter there, which matches any.
     Groups by_block(std::size_t block, std::size_t buckets) const {
         std::vector<std::int32_t> codes(wanted_.items.size());
-        workers_.for_ranges(codes.size(), kItemsPerTask, [&](std::size_t begin, std::size_t end) {
-            for (std::size_t at = begin; at < end; ++at) {
-                const std::uint16_t* const picks = all_.letters.begin(at);
-                bool clear = true;
-                for (std::size_t place = block; place < spelling_.places(); place += blocks())
-                    clear &= picks[place] != 0;
-                const std::uint64_t hash = hash_of_block(picks, spelling_.places(), block, blocks());
-                codes[at] = static_cast<std::int32_t>(clear ? (hash >> 32) * buckets >> 32 : buckets);
-            }
+        workers_.for_each(codes.size(), kItemsPerTask, [&](std::size_t at) {
+            const std::uint16_t* const picks = all_.letters.begin(at);
+            bool clear = true;
+            for (std::size_t place = block; place < spelling_.places(); place += blocks()) clear &= picks[place] != 0;
+            const std::uint64_t hash = hash_of_block(picks, spelling_.places(), block, blocks());
+            codes[at] = static_cast<std::int32_t>(clear ? (hash >> 32) * buckets >> 32 : buckets);
         });
-        return {codes.data(), codes.size(), buckets + 1};
+        return {codes, buckets + 1};
     }
 
     // With the ambiguous items in each bucket that has another, and in the first in any case.

@@ -10,6 +10,7 @@
 
 #include "clones/junctions.hpp"
 #include "core/disjoint_sets.hpp"
+#include "core/places.hpp"
 
 namespace clonelink {
 
@@ -52,13 +53,9 @@ void sweep(const JunctionClass& group, const Sweep& wanted, const Links& links, 
 // waiting runs alone, so that its own loops get them all.
 template <class Task>
 void largest_first(const std::vector<std::size_t>& sizes, const Workers& workers, Task&& task) {
-    std::vector<std::size_t> order;
+    const auto order = by_falling_size(sizes.size(), 2, [&](std::size_t index) { return sizes[index]; });
     std::uint64_t pairs = 0;
-    for (std::size_t index = 0; index < sizes.size(); ++index) {
-        if (sizes[index] > 1) order.push_back(index);
-        pairs += pairs_among(sizes[index]);
-    }
-    std::sort(order.begin(), order.end(), [&](auto a, auto b) { return sizes[a] > sizes[b]; });
+    for (const std::size_t size : sizes) pairs += pairs_among(size);
     const auto runs_alone = [&](std::size_t size) {
         return size > 2 * kSliceColumns && pairs_among(size) > pairs / 2 / workers.threads();
     };

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "clones/junctions.hpp"
+#include "core/places.hpp"
 
 namespace clonelink {
 
@@ -62,16 +63,11 @@ void for_each_tile(const Junctions& junctions, const Workers& workers, Task&& ta
     struct Place {
         std::uint32_t group, row_block, column_block;
     };
-    std::vector<std::uint32_t> order;
-    for (std::uint32_t index = 0; index < junctions.classes.size(); ++index) {
-        if (junctions.classes[index].size > 1 && (left_out.empty() || !left_out[index])) order.push_back(index);
-    }
-    std::sort(order.begin(), order.end(),
-              [&](auto a, auto b) { return junctions.classes[a].size > junctions.classes[b].size; });
+    const auto size_of = [&](std::size_t index) { return junctions.classes[index].size; };
     std::vector<Place> places;
-    for (const std::uint32_t index : order) {
-        const std::size_t size = junctions.classes[index].size,
-                          trailing = leading_only ? size - std::min(size, kTileItems) : 0;
+    for (const std::uint32_t index : by_falling_size(junctions.classes.size(), 2, size_of)) {
+        if (!left_out.empty() && left_out[index]) continue;
+        const std::size_t size = size_of(index), trailing = leading_only ? size - std::min(size, kTileItems) : 0;
         junctions.meter.planned += pairs_among(size) - pairs_among(trailing);
         const auto blocks = static_cast<std::uint32_t>((size + kTileItems - 1) / kTileItems);
         // The diagonal goes first, so that every item meets the other tiles with a limit or a clone already.

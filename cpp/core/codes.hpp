@@ -121,6 +121,7 @@ struct Groups {
     std::vector<std::size_t> starts;
     std::vector<std::int32_t> members;
 
+    Groups(const std::vector<std::int32_t>& codes, std::size_t groups) : Groups(codes.data(), codes.size(), groups) {}
     Groups(const std::int32_t* codes, std::size_t count, std::size_t groups) : starts(groups + 2), members(count) {
         for (std::size_t at = 0; at < count; ++at) ++starts[codes[at] + 2];
         for (std::size_t group = 2; group < starts.size(); ++group) starts[group] += starts[group - 1];

@@ -67,6 +67,14 @@ public:
                  [&](std::size_t piece) { task(piece * grain, std::min(count, (piece + 1) * grain)); });
     }
 
+    // Runs task(0) ... task(count - 1) in such pieces, for tasks that are too small to be handed out one by one.
+    template <class Task>
+    void for_each(std::size_t count, std::size_t grain, Task&& task) const {
+        for_ranges(count, grain, [&](std::size_t begin, std::size_t end) {
+            for (std::size_t index = begin; index < end; ++index) task(index);
+        });
+    }
+
 private:
     static bool& inside_task() {
         thread_local bool inside = false;

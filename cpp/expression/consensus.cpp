@@ -1,8 +1,8 @@
 #include "expression/consensus.hpp"
 
 #include <algorithm>
-#include <numeric>
 
+#include "core/places.hpp"
 #include "expression/loops.hpp"
 #include "expression/pam.hpp"
 
@@ -25,8 +25,7 @@ std::vector<Merge> tree_of(Distances distances, const Samples& samples, Linkage 
 }
 
 Samples leaf_order(const std::vector<Merge>& merges, std::size_t n) {
-    Samples next(n, -1), last(n), order;
-    std::iota(last.begin(), last.end(), 0);
+    Samples next(n, -1), last = all_places(n), order;
     for (const auto& merge : merges) {
         next[last[merge.first]] = merge.second;
         last[merge.first] = last[merge.second];

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/places.hpp"
+
 namespace clonelink::expression {
 namespace {
 
@@ -193,9 +195,7 @@ Gap gap_along(Points points, const std::vector<double>& lengths, const std::vect
 std::vector<Direction> starts(Points points, const std::vector<double>& lengths) {
     std::vector<Direction> directions(points.axes, Direction(points.axes));
     for (std::size_t index = 0; index < points.axes; ++index) directions[index][index] = 1;
-    std::vector<std::size_t> order(points.n);
-    std::iota(order.begin(), order.end(), 0);
-    std::stable_sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) { return lengths[a] > lengths[b]; });
+    const auto order = sorted_places(points.n, [&](auto a, auto b) { return lengths[a] > lengths[b]; });
     const std::size_t count = points.axes > 1 ? std::min(points.n, kSampleStarts) : 0;
     for (std::size_t start = 0; start < count; ++start) {
         auto& direction = directions.emplace_back();

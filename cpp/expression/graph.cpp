@@ -5,10 +5,11 @@
 #include <numeric>
 #include <utility>
 
+#include "core/places.hpp"
+#include "expression/distances.hpp"
+
 namespace clonelink::expression {
 namespace {
-
-using Labels = std::vector<std::int32_t>;
 
 constexpr std::size_t kRowsPerTask = 64;
 constexpr int kMostSweeps = 20;  // later sweeps move a handful of nodes, and the test that follows redraws the borders
@@ -20,8 +21,7 @@ Labels move_nodes(const Graph& graph, const Workers& workers) {
         for (const Edge& edge : graph[node]) degrees[node] += edge.weight;
     }
     const double total = std::accumulate(degrees.begin(), degrees.end(), 0.0);
-    Labels labels(graph.size()), touched;
-    std::iota(labels.begin(), labels.end(), 0);
+    Labels labels = all_places(graph.size()), touched;
     std::vector<double> volumes = degrees, links(graph.size());  // for each community
     bool moved = total > 0;
     for (int sweep = 0; moved && sweep < kMostSweeps; ++sweep) {
@@ -45,17 +45,6 @@ Labels move_nodes(const Graph& graph, const Workers& workers) {
         }
     }
     return labels;
-}
-
-// Numbers the labels by first appearance, and returns how many there are.
-std::size_t renumber(Labels& labels) {
-    Labels numbers(labels.size(), -1);
-    std::int32_t count = 0;
-    for (std::int32_t& label : labels) {
-        if (numbers[label] < 0) numbers[label] = count++;
-        label = numbers[label];
-    }
-    return count;
 }
 
 // The graph whose nodes are the communities. The edges inside one become an edge to itself.
@@ -93,11 +82,10 @@ std::vector<std::int32_t> smallest_in_rows(const float* values, std::size_t rows
 }
 
 std::vector<std::int32_t> communities(Graph graph, const Workers& workers) {
-    Labels result(graph.size());
-    std::iota(result.begin(), result.end(), 0);
+    Labels result = all_places(graph.size());
     while (true) {
-        Labels labels = move_nodes(graph, workers);
-        const std::size_t count = renumber(labels);
+        const Labels labels = by_first_appearance(move_nodes(graph, workers), graph.size());
+        const std::size_t count = labels.empty() ? 0 : *std::max_element(labels.begin(), labels.end()) + 1;
         if (count == graph.size()) return result;
         for (std::int32_t& label : result) label = labels[label];
         graph = contracted(graph, labels, count);

@@ -18,7 +18,7 @@ inline std::vector<std::int32_t> gather_around_centres(const std::vector<std::in
                                                        const std::vector<std::int32_t>& items,
                                                        const std::vector<std::int32_t>& neighbours,
                                                        const std::vector<std::int32_t>& subjects) {
-    const Groups pairs(items.data(), items.size(), subjects.size());
+    const Groups pairs(items, subjects.size());
     std::vector<std::int32_t> centres(subjects.size(), -1), reached;
     const auto for_each_free_neighbour = [&](std::int32_t item, auto&& visit) {
         std::for_each(pairs.begin(item), pairs.end(item), [&](std::int32_t pair) {

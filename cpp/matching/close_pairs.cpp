@@ -64,7 +64,7 @@ public:
         while (buckets_ < 2 * listed.size()) buckets_ *= 2;
         std::vector<std::int32_t> bucket_of(listed.size());
         for (std::size_t at = 0; at < listed.size(); ++at) bucket_of[at] = bucket(listed[at].hash);
-        Groups sorted(bucket_of.data(), bucket_of.size(), buckets_);
+        Groups sorted(bucket_of, buckets_);
         starts_ = std::move(sorted.starts);
         entries_.reserve(listed.size());
         for (const std::int32_t at : sorted.members) entries_.push_back(listed[at]);
@@ -115,8 +115,8 @@ ClosePairs find_close_pairs(const GroupedTexts& queries, const GroupedTexts& tar
     for (const auto* side : {&queries, &targets}) {
         for (const std::size_t group : side->groups) groups = std::max(groups, group + 1);
     }
-    const Groups sought(queries.groups.data(), queries.groups.size(), groups);
-    const Groups searched(targets.groups.data(), targets.groups.size(), groups);
+    const Groups sought(queries.groups, groups);
+    const Groups searched(targets.groups, groups);
     std::vector<std::size_t> first_pieces{0};
     for (std::size_t group = 0; group < groups; ++group) {
         first_pieces.push_back(first_pieces.back() + searched.size(group) / kTargetsPerTask + 1);

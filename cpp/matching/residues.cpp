@@ -23,15 +23,13 @@ OwnedStrings read_residues(const std::vector<ResidueSource>& sources, const Work
     OwnedStrings residues;
     residues.offsets.resize(rows + 1);
     std::vector<const ResidueSource*> chosen(rows);
-    workers.for_ranges(rows, kRowsPerTask, [&](std::size_t begin, std::size_t end) {
-        for (std::size_t row = begin; row < end; ++row) {
-            for (const ResidueSource& source : sources) {
-                const std::size_t count = usable_residues(source.texts[row], source.reading);
-                if (count == 0) continue;
-                chosen[row] = &source;
-                residues.offsets[row + 1] = static_cast<std::int64_t>(count);
-                break;
-            }
+    workers.for_each(rows, kRowsPerTask, [&](std::size_t row) {
+        for (const ResidueSource& source : sources) {
+            const std::size_t count = usable_residues(source.texts[row], source.reading);
+            if (count == 0) continue;
+            chosen[row] = &source;
+            residues.offsets[row + 1] = static_cast<std::int64_t>(count);
+            break;
         }
     });
     std::partial_sum(residues.offsets.begin(), residues.offsets.end(), residues.offsets.begin());

@@ -198,7 +198,7 @@ Profiles without_common(const Profiles& profiles, const std::vector<std::int32_t
                         const std::vector<std::int32_t>& clones, const std::vector<std::int32_t>& counted,
                         Common common, const Workers& workers) {
     if (groups.empty()) return {};
-    const Groups members(groups.data(), groups.size(), *std::max_element(groups.begin(), groups.end()) + 1);
+    const Groups members(groups, *std::max_element(groups.begin(), groups.end()) + 1);
     std::vector<bool> counts(profiles.size());
     for (const std::int32_t index : counted) counts[index] = true;
     std::vector<std::vector<std::int32_t>> carrier_rows(members.count());
@@ -246,7 +246,7 @@ ChangeCounts count_changes(const Profiles& profiles, const std::vector<std::int3
                            const std::vector<std::int32_t>& genes, std::size_t gene_count, const Workers& workers) {
     ChangeCounts counts{std::vector<std::int64_t>(gene_count * kChanges),
                         std::vector<std::int64_t>(gene_count * kSites)};
-    const Groups members(genes.data(), genes.size(), gene_count);
+    const Groups members(genes, gene_count);
     workers.for_each(gene_count, [&](std::size_t gene) {
         // Most rows cover the same sites, so their loads are added up before they are spread over those.
         const Profile* coverage = nullptr;

@@ -19,16 +19,6 @@ void for_each_word(const JunctionClass& group, std::size_t item, Visit&& visit) 
     }
 }
 
-template <class Value, class Measure>
-std::vector<Value> for_all_items(const Junctions& junctions, const Workers& workers, Measure&& measure) {
-    std::vector<Value> values(junctions.items);
-    workers.for_each(junctions.classes.size(), [&](std::size_t index) {
-        const JunctionClass& group = junctions.classes[index];
-        for (std::size_t item = 0; item < group.size; ++item) values[group.first_item + item] = measure(group, item);
-    });
-    return values;
-}
-
 }  // namespace
 
 std::vector<std::int64_t> count_words(const Junctions& junctions, const std::vector<std::uint8_t>& counted,
@@ -45,7 +35,7 @@ std::vector<std::int64_t> count_words(const Junctions& junctions, const std::vec
 
 std::vector<std::int64_t> sum_word_costs(const Junctions& junctions, const std::vector<std::int32_t>& costs,
                                          const Workers& workers) {
-    return for_all_items<std::int64_t>(junctions, workers, [&](const JunctionClass& group, std::size_t item) {
+    return junctions.of_each_item<std::int64_t>(workers, [&](const JunctionClass& group, std::size_t item) {
         std::int64_t sum = 0;
         for_each_word(group, item, [&](auto word) { sum += costs[word]; });
         return sum;

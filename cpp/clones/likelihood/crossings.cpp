@@ -4,6 +4,7 @@
 #include <numeric>
 #include <tuple>
 
+#include "clones/likelihood/links.hpp"
 #include "core/codes.hpp"
 
 namespace clonelink::likelihood {
@@ -92,8 +93,7 @@ public:
                 found[some.first + bin] = weigh(pairs_in_step(shared_words(entries_of_bin(slices, bin))));
             });
         }
-        std::vector<Link> links;
-        for (const auto& piece : found) links.insert(links.end(), piece.begin(), piece.end());
+        std::vector<Link> links = joined(found);
         const auto ends = [](const Link& link) { return std::pair(link.item, link.other); };
         std::sort(links.begin(), links.end(), [&](const Link& a, const Link& b) { return ends(a) < ends(b); });
         links.erase(std::unique(links.begin(), links.end(), [&](auto& a, auto& b) { return ends(a) == ends(b); }),
@@ -296,7 +296,7 @@ private:
 }  // namespace
 
 std::vector<Link> find_crossings(const PairModel& model, const CrossSearch& search, const Workers& workers) {
-    const Groups families(search.families.data(), search.families.size(), search.word_codons.size());
+    const Groups families(search.families, search.word_codons.size());
     std::vector<std::vector<Link>> found(families.count());
     const auto search_family = [&](std::size_t family) {
         found[family] = FamilySearch(model, search, families.begin(family), families.size(family)).run(workers);
@@ -308,9 +308,7 @@ std::vector<Link> find_crossings(const PairModel& model, const CrossSearch& sear
     for (std::size_t family = 0; family < families.count(); ++family) {
         if (families.size(family) >= kOwnThreadsFrom) search_family(family);
     }
-    std::vector<Link> links;
-    for (const auto& piece : found) links.insert(links.end(), piece.begin(), piece.end());
-    return links;
+    return joined(found);
 }
 
 }  // namespace clonelink::likelihood

@@ -2,12 +2,12 @@
 
 #include <atomic>
 #include <mutex>
-#include <numeric>
 #include <tuple>
 
 #include "clones/connect.hpp"
 #include "clones/neighbourhoods.hpp"
 #include "core/codes.hpp"
+#include "core/places.hpp"
 
 namespace clonelink::likelihood {
 
@@ -118,15 +118,6 @@ private:
     std::vector<Sketch> sketches_;
 };
 
-std::vector<Link> joined(const std::vector<std::vector<Link>>& pieces) {
-    std::size_t count = 0;
-    for (const auto& piece : pieces) count += piece.size();
-    std::vector<Link> links;
-    links.reserve(count);
-    for (const auto& piece : pieces) links.insert(links.end(), piece.begin(), piece.end());
-    return links;
-}
-
 struct Linking {
     const PairModel& model;
     const Sure& sure;
@@ -182,7 +173,7 @@ private:
 
     void connect_near(const Links& is_sure) {
         const std::int32_t near = candidates_.near();
-        Sweep wanted{items_where(group_, [](std::size_t) { return true; }), 0, near};
+        Sweep wanted{all_places(group_.size), 0, near};
         if (are_of_few_clones(group_, wanted.items, near)) {
             // Close pairs connect a clone at little cost, and then the others, which are seldom sure, are skipped.
             const std::int32_t close = std::clamp(job_.sure.close[index_], 0, near);
@@ -231,12 +222,10 @@ private:
     }
 
     void connect_listed(const ListedPairs& listed, const Links& is_sure) const {
-        job_.workers.for_ranges(listed.pairs.size(), kPairsPerTask, [&](std::size_t begin, std::size_t end) {
-            for (std::size_t at = begin; at < end; ++at) {
-                const auto [a, b] = listed.pairs[at];
-                const std::int32_t mismatches = count_mismatches(group_.planes(), a, b);
-                if (mismatches <= candidates_.near()) connect_pair(a, b, mismatches, is_sure);
-            }
+        job_.workers.for_each(listed.pairs.size(), kPairsPerTask, [&](std::size_t at) {
+            const auto [a, b] = listed.pairs[at];
+            const std::int32_t mismatches = count_mismatches(group_.planes(), a, b);
+            if (mismatches <= candidates_.near()) connect_pair(a, b, mismatches, is_sure);
         });
     }
 
@@ -285,7 +274,7 @@ private:
                 if (may_link(offer.item, offer.other)) offers.push_back(offer), owners.push_back(offer.item - first_);
             }
         }
-        const Groups by_item(owners.data(), owners.size(), group_.size);
+        const Groups by_item(owners, group_.size);
         for (std::size_t item = 0; item < group_.size; ++item) {
             std::for_each(by_item.begin(item), by_item.end(item), [&](std::int32_t at) { own.push_back(offers[at]); });
             keep_best(own, kept);
@@ -331,11 +320,19 @@ private:
 
 }  // namespace
 
+std::vector<Link> joined(const std::vector<std::vector<Link>>& pieces) {
+    std::size_t count = 0;
+    for (const auto& piece : pieces) count += piece.size();
+    std::vector<Link> links;
+    links.reserve(count);
+    for (const auto& piece : pieces) links.insert(links.end(), piece.begin(), piece.end());
+    return links;
+}
+
 std::vector<Link> best_link(const PairModel& model, const std::vector<std::int32_t>& queries,
                             const std::vector<std::int32_t>& limits, double enough, const Workers& workers) {
     const Sequences& sequences = model.heavy.sequences;
-    std::vector<std::int32_t> own_labels(sequences.junctions().items + kScanPadding);
-    std::iota(own_labels.begin(), own_labels.end(), 0);
+    const auto own_labels = all_places(sequences.junctions().items + kScanPadding);
     std::vector<std::vector<Link>> found(queries.size());  // none or one for each
     workers.for_each(queries.size(), [&](std::size_t at) {
         const std::int32_t query = queries[at];

@@ -9,6 +9,9 @@
 
 namespace clonelink::likelihood {
 
+// The links that several tasks found, as one list.
+std::vector<Link> joined(const std::vector<std::vector<Link>>& pieces);
+
 // What a search looks for. The vectors have a value for each class.
 struct Reach {
     std::vector<std::int32_t> limits;  // the most mismatches of a candidate; -1 skips the class

@@ -1,9 +1,9 @@
 #include "core/linkage/agglomerate.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "core/linkage/merge_closest.hpp"
+#include "core/places.hpp"
 
 namespace clonelink {
 namespace {
@@ -55,8 +55,7 @@ std::vector<Merge> agglomerate(double* distances, std::size_t n, Linkage linkage
 }
 
 std::vector<std::int32_t> clusters_after(const std::vector<Merge>& merges, std::size_t count, std::size_t n) {
-    std::vector<std::int32_t> cluster(n);
-    std::iota(cluster.begin(), cluster.end(), 0);
+    std::vector<std::int32_t> cluster = all_places(n);
     for (std::size_t step = 0; step < count; ++step) cluster[merges[step].second] = merges[step].first;
     for (auto& name : cluster) name = cluster[name];  // parents come first, so one pass reaches the roots
     return cluster;

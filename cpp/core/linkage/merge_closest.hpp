@@ -2,13 +2,13 @@
 #pragma once
 
 #include <algorithm>
-#include <numeric>
 #include <set>
 #include <utility>
 #include <vector>
 
 #include "core/linkage/agglomerate.hpp"
 #include "core/pair_meter.hpp"
+#include "core/places.hpp"
 
 namespace clonelink {
 
@@ -30,8 +30,7 @@ template <class Clusters>
 std::vector<Merge> merge_closest(Clusters& clusters, std::size_t n, const Workers& workers, double max_height,
                                  PairMeter& meter) {
     meter.planned += 2 * pairs_among(n);  // roughly: once for the first looks, and once over the merges
-    Alive alive(n);
-    std::iota(alive.begin(), alive.end(), 0);
+    Alive alive = all_places(n);
     std::vector<Merge> merges;
     std::vector<Neighbour> nearest(n);
     std::vector<std::size_t> looked_at(n), changed_at(n);  // counted in merges

@@ -12,12 +12,11 @@ from clonelink.arrays import Floats
 from clonelink.errors import DataError, OptionError
 from clonelink.expression import resampling
 from clonelink.expression.dataset import Dataset, prepare
-from clonelink.expression.group import Settings
 from clonelink.expression.options import ConsensusOptions
 from clonelink.expression.result import Result
 from clonelink.expression.values.arrays import Integers, serial_blas
 from clonelink.expression.values.distances import Space
-from clonelink.expression.values.limits import MAX_CONSENSUS_SAMPLES
+from clonelink.expression.values.limits import MAX_CONSENSUS_SAMPLES, check_memory
 from clonelink.expression.values.matrix import Matrix
 from clonelink.expression.values.preparation import narrowed
 from clonelink.progress import step
@@ -84,25 +83,25 @@ def run_consensus(
             f"{matrix.source}: {count:,} samples, but the limit for consensus is {MAX_CONSENSUS_SAMPLES:,}; "
             "use iterate or pam"
         )
-    resampling.check_consensus_memory(matrix.source, count, min(options.max_k, count), options.draws)
+    needed = 14 * count**2 + 4 * count * min(options.max_k, count) * options.draws
+    check_memory(needed, f"{matrix.source}: consensus of {count:,} samples", "use fewer samples, or iterate or pam")
     draws = _random_draws(matrix, options) if given_draws is None else _checked_draws(given_draws, count)
     ks = list(range(2, min(options.max_k, draws.shape[1] - 1) + 1))
-    prepared = prepare(dataset, options, threads)
-    matrix, distance = prepared.matrix, prepared.distance
-    settings = Settings(distance, MAX_CONSENSUS_SAMPLES, options.seed, threads)
+    prepared = prepare(dataset, options, MAX_CONSENSUS_SAMPLES, threads)
+    matrix, distance = prepared.matrix, prepared.settings.distance
     linkage = options.linkage if options.algorithm == "hierarchical" else None
     with serial_blas():
-        values = narrowed(matrix, prepared.options.top_features, distance).values
+        values = narrowed(matrix, prepared.options["top_features"], distance).values
         if options.feature_fraction == 1:
             votes = resampling.votes_on_all_features(Space(values, distance, threads), draws, ks, linkage)
         elif (features := _share(options.feature_fraction, values.shape[1])) >= 2:
-            votes = resampling.votes_on_drawn_features(values, draws, features, ks, linkage, settings)
+            votes = resampling.votes_on_drawn_features(values, draws, features, ks, linkage, prepared.settings)
         else:
             raise DataError(
                 f"{matrix.source}: a feature fraction of {options.feature_fraction} leaves fewer than 2 features"
             )
     by_k = resampling.summarise(votes, ks, options.final_linkage, threads)
-    return ConsensusResult(matrix, prepared.measured, settings, prepared.recorded_options(), by_k)
+    return ConsensusResult(**vars(prepared), by_k=by_k)
 
 
 def _share(fraction: float, count: int) -> int:

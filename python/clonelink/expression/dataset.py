@@ -5,14 +5,15 @@ it into the matrix that is clustered, and settles the options that were left to 
 """
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from clonelink.errors import DataError, OptionError
+from clonelink.expression.group import Settings
 from clonelink.expression.options import CommonOptions, MatrixOptions
 from clonelink.expression.values import batches
 from clonelink.expression.values.arrays import serial_blas
@@ -23,7 +24,6 @@ from clonelink.expression.values.names import is_annotation
 from clonelink.expression.values.preparation import VARIABLE_FEATURES, transformed
 
 _log = logging.getLogger(__name__)
-_Options = TypeVar("_Options", bound=CommonOptions)
 
 
 @dataclass(frozen=True)
@@ -34,20 +34,14 @@ class Dataset:
     chosen: MatrixOptions = field(default_factory=MatrixOptions)  # how it was taken from the input
 
 
-@dataclass(frozen=True)
-class Prepared(Generic[_Options]):
+@dataclass(repr=False)
+class Prepared:
+    """What is clustered, and how. Each job's result adds its clusters to this."""
+
     matrix: Matrix  # as clustered
-    measured: Matrix  # the features after any transform, for markers; the same matrix unless that is an embedding
-    is_embedding: bool
-    options: _Options  # with the distance, the transform and the number of features settled
-    chosen: MatrixOptions
-
-    @property
-    def distance(self) -> str:
-        return str(self.options.distance)
-
-    def recorded_options(self) -> dict[str, Any]:
-        return self.options.as_dict() | self.chosen.as_dict()
+    measured: Matrix  # the features after any transform, for markers; the same matrix, unless that is an embedding
+    settings: Settings
+    options: dict[str, Any]  # as they came out, once the data had settled those that were left open
 
 
 def as_dataset(data: Any, options: MatrixOptions) -> Dataset:
@@ -69,19 +63,18 @@ def as_dataset(data: Any, options: MatrixOptions) -> Dataset:
     )
 
 
-def as_embedding(values: Any, samples: Sequence[Any], key: str, source: str) -> Matrix:
-    """An entry of obsm, with its axes named after it."""
-    values = values.to_numpy() if hasattr(values, "iloc") else values
+def embedding_in(
+    obsm: Mapping[str, Any], wanted: str | None, samples: Sequence[Any], source: str, read: Callable[[Any], Any]
+) -> Matrix | None:
+    """The entry that is wanted, if any, with its axes named after it. As in scanpy's plots, "pca" means "X_pca"."""
+    if wanted is None:
+        return None
+    key = wanted if wanted in list(obsm) else f"X_{wanted}"
+    if key not in list(obsm):
+        raise DataError(f"{source}: obsm has no {wanted!r}; --use-rep can be: {listed(list(obsm)) or 'nothing'}")
+    values = read(obsm[key])
     axes = [f"{key}_{number + 1}" for number in range(values.shape[-1])]
     return checked_matrix(values, samples, axes, "rows", f"{source}, obsm {key!r}")
-
-
-def embedding_key(wanted: str, keys: Sequence[str], source: str) -> str:
-    """As in scanpy's plots, "pca" stands for "X_pca"."""
-    for key in (wanted, f"X_{wanted}"):
-        if key in keys:
-            return key
-    raise DataError(f"{source}: obsm has no {wanted!r}; --use-rep can be: {listed(keys) or 'nothing'}")
 
 
 def annotation(dataset: Dataset, column: str) -> "pd.Series[Any]":
@@ -107,7 +100,9 @@ def with_annotation(dataset: Dataset, name: str, values: Any) -> Dataset:
     return replace(dataset, annotations=annotations.assign(**{name: np.asarray(values, dtype=object)}))
 
 
-def prepare(dataset: Dataset, options: _Options, threads: int, choose_features: bool = True) -> Prepared[_Options]:
+def prepare(
+    dataset: Dataset, options: CommonOptions, sample_above: int, threads: int, choose_features: bool = True
+) -> Prepared:
     """Without `choose_features`, the number of features is left to a rule that chooses its own."""
     if dataset.matrix is dataset.embedding:
         measured, transform = dataset.matrix, "none"
@@ -130,17 +125,15 @@ def prepare(dataset: Dataset, options: _Options, threads: int, choose_features: 
     distance = options.distance or ("euclidean" if is_embedding else "pearson")
     check_distances_exist(matrix, distance)
     settled = replace(options, distance=distance, transform=transform, top_features=top_features)
-    return Prepared(matrix, measured, is_embedding, settled, dataset.chosen)
+    settings = Settings(distance, sample_above, options.seed, threads)
+    return Prepared(matrix, measured, settings, settled.as_dict() | dataset.chosen.as_dict())
 
 
 def _from_anndata(data: Any, options: MatrixOptions) -> Dataset:
     source, layer = "the AnnData", options.layer
     if options.samples_in == "columns":
         raise OptionError("an AnnData has its samples in rows; leave samples_in out")
-    embedding = None
-    if options.use_rep is not None:
-        key = embedding_key(options.use_rep, list(data.obsm), source)
-        embedding = as_embedding(data.obsm[key], data.obs_names, key, source)
+    embedding = embedding_in(data.obsm, options.use_rep, data.obs_names, source, read=lambda entry: entry)
     if layer == "raw" and layer not in data.layers and data.raw is not None:
         values, features = data.raw.X, data.raw.var_names
     elif layer is not None and layer not in data.layers:

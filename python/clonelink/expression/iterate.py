@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from clonelink.expression.dataset import Dataset, prepare
-from clonelink.expression.group import History, Settings, Split
+from clonelink.expression.group import History, Split
 from clonelink.expression.loop import Loop
 from clonelink.expression.major import major_clusters
 from clonelink.expression.markers import Marker, markers_of
@@ -143,27 +143,26 @@ class IterateResult(Result):
 def run_iterate(dataset: Dataset, options: IterateOptions, own_steps: Mapping[str, Any], threads: int) -> IterateResult:
     """`own_steps` are the caller's replacements for the rule's steps, by name."""
     by_significance = options.split_rule == "significance"
-    prepared = prepare(dataset, options, threads, choose_features=not by_significance)
-    options = prepared.options
+    prepared = prepare(dataset, options, options.sample_above, threads, choose_features=not by_significance)
+    matrix, options = prepared.matrix, replace(options, top_features=prepared.options["top_features"])
     rule = SignificanceRule(options) if by_significance else None
     steps = replace(rule.steps() if rule else silhouette_steps(options), **own_steps)
-    settings = Settings(prepared.distance, options.sample_above, options.seed, threads)
     iterations = options.max_iterations or (None if rule else _VIGNETTE_ITERATIONS)
-    loop = Loop(prepared.matrix, settings, steps, options.min_features, options.min_cluster_size, bool(own_steps))
+    loop = Loop(matrix, prepared.settings, steps, options.min_features, options.min_cluster_size, bool(own_steps))
 
     with serial_blas():
-        loop.run(iterations)
+        history = loop.run(iterations, kept={})
         for _ in range(_MOST_REGROWTHS if rule and not own_steps else 0):
-            if not (changed := rule and rule.move_strays(loop.history)):
+            if not (changed := rule and rule.move_strays(history)):
                 break
-            loop.keep_all_but(changed)
-            loop.run(iterations)
-        clusters = loop.history.final_clusters()
-        by_genes = not prepared.is_embedding and len(prepared.matrix.features) >= FEWEST_GENES
-        majors = major_clusters(prepared.matrix.values, list(clusters.values()), by_genes)
+            kept = {split.cluster: split for split in history.splits if split.cluster not in changed}
+            history = loop.run(iterations, kept)
+        clusters = history.final_clusters()
+        by_genes = dataset.embedding is None and options.batch is None and len(matrix.features) >= FEWEST_GENES
+        majors = major_clusters(matrix.values, list(clusters.values()), by_genes)
 
-    used = prepared.recorded_options() | {"max_iterations": iterations}
+    used = prepared.options | {"max_iterations": iterations}
     for name in ("max_k", "min_silhouette") if by_significance else ("alpha",):
         del used[name]
     major_of = {name: f"M{major + 1}" for name, major in zip(clusters, majors, strict=True)}
-    return IterateResult(prepared.matrix, prepared.measured, settings, used, loop.history, major_of)
+    return IterateResult(matrix, prepared.measured, prepared.settings, used, history, major_of)

@@ -1,6 +1,7 @@
 """The loop of the iterClust vignette (Ding and Califano): cluster, then cluster again inside each cluster."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,7 @@ from clonelink.progress import progress
 _NOISE = -1
 
 
-@dataclass
+@dataclass(frozen=True)
 class Loop:
     matrix: Matrix
     settings: Settings
@@ -27,40 +28,35 @@ class Loop:
     min_features: int
     min_cluster_size: int
     retry: bool  # whether a cluster that did not split is tried again: the caller's steps may depend on the depth
-    history: History = field(default_factory=History)
-    kept: dict[str, Split] = field(default_factory=dict)  # attempts of an earlier run, which hold for the same samples
 
-    def run(self, iterations: int | None) -> None:
-        """Grow the tree to this depth or, with None, until nothing splits."""
-        self.history = History()
+    def run(self, iterations: int | None, kept: Mapping[str, Split]) -> History:
+        """Grow the tree to this depth or, with None, until nothing splits.
+
+        `kept` has attempts of an earlier run, by cluster, which hold for the same samples.
+        """
+        history = History()
         clusters: dict[str, Integers] = {ROOT: np.arange(len(self.matrix.samples))}
-        settled: set[str] = set()
         every_feature = np.arange(len(self.matrix.features))
         for depth in range(1, (iterations or MAX_ITERATIONS) + 1):
+            settled = set() if self.retry else {split.cluster for split in history.splits}
             splits, following = [], {}
             with progress(f"Iteration {depth}", sum(map(len, clusters.values())), "samples") as advance:
                 for name, rows in clusters.items():
-                    if name in settled and not self.retry:
+                    if name in settled:
                         following[name] = rows
                     else:
-                        split = self._attempt(
-                            Group(name, depth, self.history, self.matrix, rows, every_feature, self.settings)
-                        )
-                        splits.append(split)
+                        group = Group(name, depth, history, self.matrix, rows, every_feature, self.settings)
+                        splits.append(split := self._attempt(group, kept.get(name)))
                         following |= {name: rows} if split.chosen is None else split.children
-                        settled.add(name)
                     advance(len(rows))
-            self.history.splits += splits
+            history.splits += splits
             if iterations is None and depth > 1 and following.keys() == clusters.keys():
-                return
-            self.history.clusters.append(clusters := following)
+                break
+            history.clusters.append(clusters := following)
+        return history
 
-    def keep_all_but(self, changed: list[str]) -> None:
-        """Let the next run start from this one's attempts, but for those on the groups named."""
-        self.kept = {split.cluster: split for split in self.history.splits if split.cluster not in changed}
-
-    def _attempt(self, group: Group) -> Split:
-        if (kept := self.kept.get(group.name)) and np.array_equal(kept.samples, group.rows):
+    def _attempt(self, group: Group, kept: Split | None) -> Split:
+        if kept and np.array_equal(kept.samples, group.rows):
             return kept
         everyone = group.rows
         group = group.narrowed(everyone, _as_columns(self.steps.select_features(group), group))

@@ -10,7 +10,6 @@ from clonelink.arrays import Floats
 from clonelink.errors import DataError
 from clonelink.expression import medoids
 from clonelink.expression.dataset import Dataset, prepare
-from clonelink.expression.group import Settings
 from clonelink.expression.options import PamOptions
 from clonelink.expression.result import Result
 from clonelink.expression.values.arrays import serial_blas
@@ -63,12 +62,11 @@ def run_pam(dataset: Dataset, options: PamOptions, threads: int) -> PamResult:
     if options.k is not None and options.k >= count:
         raise DataError(f"{dataset.matrix.source}: k is {options.k}, but {count} samples allow at most {count - 1}")
     ks = [options.k] if options.k else list(range(2, min(options.max_k, count - 1) + 1))
-    prepared = prepare(dataset, options, threads)
-    matrix, distance = prepared.matrix, prepared.distance
+    prepared = prepare(dataset, options, options.sample_above, threads)
+    distance = prepared.settings.distance
     with serial_blas():
-        space = Space(narrowed(matrix, prepared.options.top_features, distance).values, distance, threads)
+        space = Space(narrowed(prepared.matrix, prepared.options["top_features"], distance).values, distance, threads)
         found = medoids.partitions(space, ks, options.sample_above, options.seed)
         widths = medoids.silhouettes(space, [each.labels for each in found], options.sample_above, options.seed)
-    settings = Settings(distance, options.sample_above, options.seed, threads)
     by_k, silhouettes = dict(zip(ks, found, strict=True)), dict(zip(ks, widths, strict=True))
-    return PamResult(matrix, prepared.measured, settings, prepared.recorded_options(), by_k, silhouettes)
+    return PamResult(**vars(prepared), by_k=by_k, silhouettes=silhouettes)

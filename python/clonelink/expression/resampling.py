@@ -11,7 +11,6 @@ from clonelink.arrays import Floats
 from clonelink.expression.group import Settings
 from clonelink.expression.values.arrays import Integers, Values, memberships, spans
 from clonelink.expression.values.distances import Space
-from clonelink.expression.values.limits import check_memory
 from clonelink.progress import progress
 from clonelink.resources import memory_bytes
 
@@ -50,11 +49,6 @@ class Consensus:
 
 def draw_subsets(random: np.random.Generator, draws: int, count: int, size: int) -> Integers:
     return np.array([np.sort(random.choice(count, size, replace=False)) for _ in range(draws)])
-
-
-def check_consensus_memory(source: str, samples: int, ks: int, draws: int) -> None:
-    needed = 14 * samples**2 + 4 * samples * ks * draws
-    check_memory(needed, f"{source}: consensus of {samples:,} samples", "use fewer samples, or iterate or pam")
 
 
 def votes_on_all_features(space: Space, draws: Integers, ks: Sequence[int], linkage: str | None) -> NDArray[np.uint16]:

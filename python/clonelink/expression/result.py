@@ -9,21 +9,15 @@ import pandas as pd
 
 from clonelink import __version__
 from clonelink.errors import DataError, OptionError
-from clonelink.expression.group import Settings
-from clonelink.expression.values.matrix import Matrix
+from clonelink.expression.dataset import Prepared
 
 UNS_KEY = "clonelink"
 
 
 @dataclass(repr=False)
-class Result:
+class Result(Prepared):
     command: ClassVar[str]
     table_names: ClassVar[tuple[str, ...]]  # each is made by the method `_NAME_table`
-
-    matrix: Matrix  # as clustered
-    measured: Matrix  # the features after any transform; the same matrix, unless that is an embedding
-    settings: Settings
-    options: dict[str, Any]  # as they came out, once the data had settled those that were left open
 
     def table(self, name: str) -> pd.DataFrame:
         """One of the tables that the command writes."""

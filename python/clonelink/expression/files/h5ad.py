@@ -8,7 +8,7 @@ from importlib import import_module
 from typing import Any
 
 from clonelink.errors import ClonelinkError, DataError, OptionError
-from clonelink.expression.dataset import Dataset, as_embedding, embedding_key
+from clonelink.expression.dataset import Dataset, embedding_in
 from clonelink.expression.options import MatrixOptions
 from clonelink.expression.result import UNS_KEY, Result
 from clonelink.expression.values.limits import check_memory, check_shape, listed
@@ -39,10 +39,8 @@ def read_h5ad(file: Any, options: MatrixOptions, source: str) -> Dataset:
     if options.samples_in == "columns":
         raise OptionError("an h5ad file has its samples in rows; leave --samples-in out")
     read = _extra("anndata.io").read_elem
-    obs, embedding = read(file["obs"]), None
-    if options.use_rep is not None:
-        name = embedding_key(options.use_rep, list(file.get("obsm", ())), source)
-        embedding = as_embedding(read(file["obsm"][name]), obs.index, name, source)
+    obs = read(file["obs"])
+    embedding = embedding_in(file.get("obsm", {}), options.use_rep, obs.index, source, read)
 
     layers = ({"raw": "raw/X"} if "raw/X" in file else {}) | {name: f"layers/{name}" for name in file.get("layers", ())}
     key = "X" if options.layer is None else layers.get(options.layer)

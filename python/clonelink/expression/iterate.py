@@ -17,7 +17,7 @@ from clonelink.expression.markers import Marker, markers_of
 from clonelink.expression.options import IterateOptions
 from clonelink.expression.result import Result, in_natural_order
 from clonelink.expression.rules.significance import SignificanceRule
-from clonelink.expression.rules.silhouette import silhouette_steps
+from clonelink.expression.steps import silhouette_steps
 from clonelink.expression.values.arrays import Integers, serial_blas
 from clonelink.expression.values.preparation import FEWEST_GENES
 from clonelink.progress import step

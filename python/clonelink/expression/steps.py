@@ -1,4 +1,4 @@
-"""The six replaceable steps of iterative clustering: their types, and a caller's replacements."""
+"""The six replaceable steps of iterative clustering: their types, the vignette's own, and a caller's replacements."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields
@@ -11,7 +11,9 @@ from numpy.typing import ArrayLike
 from clonelink.arrays import Floats
 from clonelink.errors import OptionError
 from clonelink.expression.group import Group
+from clonelink.expression.options import IterateOptions
 from clonelink.expression.values.arrays import Integers
+from clonelink.expression.values.preparation import most_variable
 
 
 @dataclass(frozen=True)
@@ -41,26 +43,35 @@ class Steps:
     flag_outliers: FlagOutliers
 
 
+def silhouette_steps(options: IterateOptions) -> Steps:
+    """The rule of the iterClust vignette: PAM for each k, and a split if the best mean silhouette is above a bar."""
+    top = options.top_features
+    return Steps(
+        select_features=lambda group: most_variable(group.values, top) if top else group.columns,
+        propose_clusterings=lambda group: group.pam(group.ks(options.max_k)),
+        score_clusterings=lambda group, clusterings: group.silhouettes(clusterings).mean(axis=1),
+        test_heterogeneity=lambda group, scores: scores > options.min_silhouette,
+        score_observations=lambda group, labels: group.silhouettes([labels])[0],
+        flag_outliers=lambda group, scores: scores < options.outlier_cutoff,
+    )
+
+
 def replaced_steps(keywords: Mapping[str, Any], max_k: int) -> dict[str, Any]:
     """The steps that a library call gave in place of the rule's, by name."""
     steps = {step.name: keywords[step.name] for step in fields(Steps) if keywords.get(step.name) is not None}
     if wrong := [name for name, step in steps.items() if not callable(step)]:
         raise OptionError(f"{wrong[0]} must be a function")
-    if keywords.get("clusterer") is not None:
+    if (clusterer := keywords.get("clusterer")) is not None:
         if "propose_clusterings" in steps:
             raise OptionError("give clusterer or propose_clusterings, not both")
-        steps["propose_clusterings"] = _from_clusterer(keywords["clusterer"], max_k)
+        if not (hasattr(clusterer, "fit_predict") and hasattr(clusterer, "get_params")) or isinstance(clusterer, type):
+            raise OptionError(f"clusterer must be a scikit-learn estimator with fit_predict, not {clusterer!r}")
+        steps["propose_clusterings"] = partial(_fit_clusterer, clusterer, max_k)
     return steps
 
 
-def _from_clusterer(clusterer: Any, max_k: int) -> ProposeClusterings:
-    """Proposals by a scikit-learn clusterer. One that takes a number of clusters is run for each k up to `max_k`."""
-    if not (hasattr(clusterer, "fit_predict") and hasattr(clusterer, "get_params")) or isinstance(clusterer, type):
-        raise OptionError(f"clusterer must be a scikit-learn estimator with fit_predict, not {clusterer!r}")
-    return partial(_fit_clusterer, clusterer, max_k)
-
-
 def _fit_clusterer(clusterer: Any, max_k: int, group: Group) -> list[ArrayLike]:
+    """Proposals by a scikit-learn clusterer. One that takes a number of clusters is run for each k up to `max_k`."""
     from sklearn.base import clone  # noqa: PLC0415 (an optional extra)
 
     given = clusterer.get_params(deep=False)

@@ -80,9 +80,8 @@ def _blocks(source: InputFile, layout: MatrixLayout) -> Generator[_Block, None, 
 
 def _parse(source: str, layout: MatrixLayout, block: _Block) -> tuple[list[str], Values]:
     places = [str(place) for place in layout.columns]
-    kinds = ({} if layout.row_names is None else {str(layout.row_names): pa.string()}) | dict.fromkeys(
-        places, pa.float64()
-    )
+    kinds = {} if layout.row_names is None else {str(layout.row_names): pa.string()}
+    kinds |= dict.fromkeys(places, pa.float64())
     text, skipped = block.text, []
 
     def on_other_width(row: arrow_csv.InvalidRow) -> str:

@@ -1,1 +1,1 @@
-"""The two rules by which `iterate` splits a group: the vignette's, and the significance rule in its steps."""
+"""The significance rule, by which `iterate` splits a group, in its steps. The vignette's rule is in steps.py."""

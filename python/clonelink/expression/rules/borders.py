@@ -52,13 +52,13 @@ def divide_at_valleys(view: View, min_side: int, p_limit: PLimit, threads: int) 
     while pair := next((pair for pair in _neighbouring(points, graph, labels) if pair not in standing), None):
         first, second = pair
         both = np.flatnonzero((labels == first) | (labels == second))
-        valley = find_valley(points[both], labels[both] == second, min_side)
-        p_value, limit = valley.p_value, p_limit(len(both) / len(points))
-        if p_value <= limit and view.is_dropout(view.difference(both[valley.beyond], both[~valley.beyond]), 1):
+        p_value, beyond = find_valley(points[both], labels[both] == second, min_side)
+        limit = p_limit(len(both) / len(points))
+        if p_value <= limit and view.is_dropout(view.difference(both[beyond], both[~beyond]), 1):
             p_value = 1.0
         if p_value <= limit:
             standing[pair] = p_value, limit
-            labels[both] = np.where(valley.beyond, second, first)
+            labels[both] = np.where(beyond, second, first)
         else:
             fallen = labels.copy(), p_value, limit
             labels[both] = first

@@ -14,10 +14,9 @@ from clonelink.expression.medoids import by_first_appearance
 from clonelink.expression.options import IterateOptions
 from clonelink.expression.rules.borders import Finding, divide_at_valleys, families
 from clonelink.expression.rules.gaps import cut_at_gap
-from clonelink.expression.rules.silhouette import silhouette_steps
 from clonelink.expression.rules.strays import rejoined
 from clonelink.expression.rules.view import view_of
-from clonelink.expression.steps import Steps, Verdict
+from clonelink.expression.steps import Steps, Verdict, silhouette_steps
 from clonelink.expression.values.arrays import Integers
 from clonelink.expression.values.preparation import VARIABLE_FEATURES, most_variable
 

@@ -6,8 +6,6 @@ a cut from which the density rises on both sides. The hardest single population 
 so p-values are those of an even gradient, and too cautious for any other.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from clonelink.arrays import Floats, Mask
@@ -31,15 +29,12 @@ _CHANCES_PER_ROOT_CUT = 1 / 3
 SMALLEST_P = 1e-30
 
 
-@dataclass(frozen=True)
-class Valley:
-    p_value: float
-    beyond: Mask  # the samples on the second cluster's side of it
+def find_valley(points: Floats, is_second: Mask, min_side: int) -> tuple[float, Mask]:
+    """The clearest valley between two sets of points, as its p-value and the points on the second set's side of it.
 
-
-def find_valley(points: Floats, is_second: Mask, min_side: int) -> Valley:
-    """The clearest valley between two sets of points. It may run a little off their border."""
-    none = Valley(1.0, is_second)
+    It may run a little off their border.
+    """
+    none = 1.0, is_second
     if len(points) < 2 * min_side or min(is_second.sum(), (~is_second).sum()) < max(min_side - 1, 2):
         return none
     places = positions(points, is_second)
@@ -50,7 +45,7 @@ def find_valley(points: Floats, is_second: Mask, min_side: int) -> Valley:
     # Where a cut takes only the tail of one population, the other side rises by itself, and chance has half the work.
     # This allowance for lopsided cuts brings false splits of simulated normal populations under their p-values.
     evenness = 4 * beyond.mean() * (1 - beyond.mean())
-    return Valley(min(p_value(evidence, len(points), min_side) / evenness, 1.0), beyond)
+    return min(p_value(evidence, len(points), min_side) / evenness, 1.0), beyond
 
 
 def positions(points: Floats, is_second: Mask) -> Floats:

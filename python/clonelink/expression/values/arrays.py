@@ -83,23 +83,16 @@ def row_sums(values: Values, power: int = 1) -> Floats:
     return np.concatenate([sums(rows_of(values, rows)) for rows in row_blocks(values)])
 
 
-def row_extremes(values: Values) -> tuple[Floats, Floats]:
-    """Each sample's least and greatest value."""
-    return dense(values.min(axis=1)).ravel(), dense(values.max(axis=1)).ravel()
-
-
 def column_moments(values: Values, rows: Integers | None = None) -> tuple[Floats, Floats]:
     """Each feature's mean and variance, over all samples or those in `rows`."""
     count = values.shape[0] if rows is None else len(rows)
     if is_sparse(values):
         chosen = slice(None) if rows is None else rows
         begins, ends = values.indptr[:-1][chosen], values.indptr[1:][chosen]
-        origin, (sums, squares) = (
-            np.zeros(1),
-            _core.expression.column_sums(
-                values=values.data, columns=values.indices, begins=begins, ends=ends, width=values.shape[1]
-            ).T,
-        )
+        origin = np.zeros(1)
+        sums, squares = _core.expression.column_sums(
+            values=values.data, columns=values.indices, begins=begins, ends=ends, width=values.shape[1]
+        ).T
     else:
         # Measuring from one of the samples keeps a small variance exact beside a large mean.
         origin, (sums, squares) = dense(values[0 if rows is None else rows[0]]), np.zeros((2, values.shape[1]))

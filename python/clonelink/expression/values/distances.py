@@ -15,7 +15,6 @@ from clonelink.expression.values.arrays import (
     in_parallel,
     is_sparse,
     row_blocks,
-    row_extremes,
     row_sums,
     rows_of,
     spans,
@@ -32,7 +31,7 @@ def without_distance(values: Values, distance: str) -> Mask:
     """The samples for which `distance` is undefined."""
     if distance == "euclidean":
         return np.zeros(values.shape[0], dtype=bool)
-    least, greatest = row_extremes(values)
+    least, greatest = dense(values.min(axis=1)).ravel(), dense(values.max(axis=1)).ravel()
     return np.asarray((least == greatest) & ((greatest == 0) | (distance != "cosine")))
 
 

@@ -12,12 +12,12 @@ from clonelink._core import simulation as kernel
 from clonelink.arrays import Floats
 from clonelink.errors import OptionError
 from clonelink.germline.recombination import Fitted, recombination_models
+from clonelink.germline.reference import human_genes
 from clonelink.germline.s5f import s5f_rates
 from clonelink.options import FilePath
 from clonelink.repertoire.inputs import Inputs
 from clonelink.simulation.naive_pool import read_naive_pool
 from clonelink.simulation.options import DEFAULT_NAIVE_SHARE, DEFAULT_ROWS, Design
-from clonelink.simulation.recombination import make_locus, restricted
 from clonelink.simulation.tree_files import read_trees
 from clonelink.simulation.trees import Forest, Tree, make_forest
 
@@ -62,7 +62,6 @@ class Simulation:
         self._chains = 2 if design.paired else 1
         cells, naive_cells = _count_cells(design, forest, self._chains)
         models = materials.models or recombination_models()
-        heavy = restricted(models["IGH"], design.v_gene, design.j_gene, design.junction_length)
         light = ("IGK", "IGL") if design.paired else ()
         largest = design.max_clone_size or min(max(cells // design.subjects // 100, 50), 1_000_000)
         self._kernel = kernel.Simulator(
@@ -73,9 +72,9 @@ class Simulation:
             naive_cells=naive_cells,
             sequences=not design.narrow,
             extra_copies=_power_law(_COPY_EXPONENT, 1000).tolist(),
-            heavy=make_locus("IGH", heavy),
+            heavy=_make_locus("IGH", _restricted(models["IGH"], design)),
             naive_pool=materials.naive,
-            light=[(make_locus(name, models[name]), models[name]["usage"]) for name in light],
+            light=[(_make_locus(name, models[name]), models[name]["usage"]) for name in light],
             light_mutation_share=_LIGHT_MUTATION_SHARE,
             extra_members=_power_law(design.clone_exponent, largest),
             mutation_load=design.mutation_load,
@@ -142,6 +141,36 @@ def _count_cells(design: Design, forest: Forest, chains: int) -> tuple[int, int]
     if cells < design.subjects:
         raise OptionError(f"{design.subjects:,} subjects need more than {cells * chains:,} rows")
     return cells, round(cells * share)
+
+
+def _restricted(model: Fitted, design: Design) -> Fitted:
+    """The model that gives only the design's genes and length."""
+    model = model | {"v": _only(model["v"], design.v_gene, "v_gene"), "j": _only(model["j"], design.j_gene, "j_gene")}
+    if design.junction_length is not None:
+        model["length_survival"] = [0] * (design.junction_length // 3) + [1]
+    return model
+
+
+def _make_locus(name: str, model: Fitted) -> kernel.Locus:
+    v, d, j = ([(_make_gene(allele, gene), gene["usage"]) for allele, gene in model[kind].items()] for kind in "vdj")
+    return kernel.Locus(
+        name, v, d, j, model["insertion1"], model["insertion2"], model["base_after"], model["length_survival"]
+    )
+
+
+def _make_gene(name: str, gene: Fitted) -> kernel.Gene:
+    trims = gene.get("trim5", [1]), gene.get("trim3", [1])
+    known = human_genes()[name]
+    return kernel.Gene(name, known.sequence, known.anchor, *trims, gene.get("frame_survival", [1, 1, 1]))
+
+
+def _only(genes: Fitted, wanted: str | None, option: str) -> Fitted:
+    if wanted is None:
+        return genes
+    kept = {name: gene for name, gene in genes.items() if str(wanted).upper() in (name, name.partition("*")[0])}
+    if not kept:
+        raise OptionError(f"{option} {wanted!r} is not built in; choose from {', '.join(genes)}")
+    return kept
 
 
 def _power_law(exponent: float, largest: int) -> Floats:

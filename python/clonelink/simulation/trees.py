@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import TypeAlias
 
 from clonelink._core.simulation import MAX_PATH_MUTATIONS
 from clonelink.errors import DataError
@@ -14,21 +14,18 @@ _GERMLINE = re.compile(r"(.*[_ ])?germ(line)?|naive", re.IGNORECASE)
 # What tree builders call the ancestors that they infer. A bare number is a support value.
 _ANCESTOR = re.compile(r"((.*_)?inferred|node|internal|root)?[\d._/ -]*", re.IGNORECASE)
 
-
-class Branch(NamedTuple):
-    parent: int
-    child: int
-    length: float
+Node: TypeAlias = int | str  # Newick's are numbered, since their names may repeat or be empty
 
 
-@dataclass(frozen=True)
+@dataclass
 class Tree:
-    """Nodes are numbered from 0. One node has no branch above it."""
+    """Nodes and branches are in the order of the file. A branch goes by the node below it, and one node has none."""
 
     place: str  # for messages
-    names: list[str]
-    branches: list[Branch]
-    observed: list[bool] | None = None  # None: tell by the names
+    names: dict[Node, str] = field(default_factory=dict)
+    parents: dict[Node, Node] = field(default_factory=dict)
+    lengths: dict[Node, float] = field(default_factory=dict)
+    observed: dict[Node, bool] = field(default_factory=dict)  # empty: tell by the names
 
 
 @dataclass
@@ -51,10 +48,10 @@ def make_forest(trees: Sequence[Tree], sites: int | None) -> Forest:
 
 def _add_tree(forest: Forest, tree: Tree, sites: int | None) -> None:
     neighbours = defaultdict(list)
-    for branch in tree.branches:
-        count = _mutation_count(tree, branch, sites)
-        neighbours[branch.parent].append((branch.child, count))
-        neighbours[branch.child].append((branch.parent, count))
+    for child, parent in tree.parents.items():
+        count = _mutation_count(tree, child, sites)
+        neighbours[parent].append((child, count))
+        neighbours[child].append((parent, count))
     root = _find_root(tree)
     observed = tree.observed or _observed_by_name(tree)
     reached = {root: (-1, 0)}  # each node's place in the forest, and its mutations since the root
@@ -68,7 +65,7 @@ def _add_tree(forest: Forest, tree: Tree, sites: int | None) -> None:
             if total + count > MAX_PATH_MUTATIONS:
                 raise DataError(f"{tree.place}: a node is over {MAX_PATH_MUTATIONS:,} mutations from the root")
             reached[other] = (len(forest.parents), total + count)
-            if observed[other]:
+            if observed.get(other):
                 forest.observed.append(len(forest.parents))
             forest.parents.append(place)
             forest.mutations.append(count)
@@ -80,25 +77,25 @@ def _add_tree(forest: Forest, tree: Tree, sites: int | None) -> None:
     forest.tree_starts.append(len(forest.observed))
 
 
-def _find_root(tree: Tree) -> int:
+def _find_root(tree: Tree) -> Node:
     """The node named for the germline, which many tools write as a tip; else the top node."""
-    children = {branch.child for branch in tree.branches}
-    tops = [node for node in range(len(tree.names)) if node not in children]
+    tops = [node for node in tree.names if node not in tree.parents]
     if len(tops) != 1:
         found = " and ".join(repr(tree.names[node]) for node in tops[:2]) + " have no parent"
         raise DataError(f"{tree.place}: a tree needs one root, but {found if tops else 'the branches form a cycle'}")
-    return next((node for node in (*tops, *sorted(children)) if _GERMLINE.fullmatch(tree.names[node])), tops[0])
+    return next((node for node in (*tops, *tree.names) if _GERMLINE.fullmatch(tree.names[node])), tops[0])
 
 
-def _observed_by_name(tree: Tree) -> list[bool]:
-    ancestors = {branch.parent for branch in tree.branches}
-    return [node not in ancestors or not _ANCESTOR.fullmatch(name) for node, name in enumerate(tree.names)]
+def _observed_by_name(tree: Tree) -> dict[Node, bool]:
+    ancestors = set(tree.parents.values())
+    return {node: node not in ancestors or not _ANCESTOR.fullmatch(name) for node, name in tree.names.items()}
 
 
-def _mutation_count(tree: Tree, branch: Branch, sites: int | None) -> int:
-    described = f"{tree.place}: the branch to {tree.names[branch.child]!r} has length {branch.length:g}"
-    if not 0 <= branch.length <= MAX_PATH_MUTATIONS:
+def _mutation_count(tree: Tree, child: Node, sites: int | None) -> int:
+    length = tree.lengths.get(child, 0)
+    described = f"{tree.place}: the branch to {tree.names[child]!r} has length {length:g}"
+    if not 0 <= length <= MAX_PATH_MUTATIONS:
         raise DataError(f"{described}; it must be from 0 to {MAX_PATH_MUTATIONS:,}")
-    if sites is None and not math.isclose(branch.length, round(branch.length), abs_tol=1e-5):
+    if sites is None and not math.isclose(length, round(length), abs_tol=1e-5):
         raise DataError(f"{described}, which is no count of mutations; for mutations per site use --branch-unit site")
-    return round(branch.length * (sites or 1))
+    return round(length * (sites or 1))

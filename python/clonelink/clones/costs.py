@@ -1,5 +1,6 @@
 """Tables of substitution costs: the packaged ones and users' own."""
 
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -70,9 +71,7 @@ def _read_rows(table: Table) -> dict[str, list[float]]:
 
 
 def _cost(cell: str, place: str) -> float:
-    try:
-        if 0 <= parse_number(cell) <= _MAX_COST:
-            return parse_number(cell)
-    except ValueError:
-        pass
+    with suppress(ValueError):
+        if 0 <= (cost := parse_number(cell)) <= _MAX_COST:
+            return cost
     raise DataError(f"{place}: {cell!r} is not a number from 0 to {_MAX_COST}")

@@ -1,4 +1,4 @@
-"""The paper's study: every method on every data set, as tables, with its statistical tests."""
+"""The paper's comparison: every method on every data set, as tables, with its statistical tests."""
 
 import logging
 from collections import defaultdict
@@ -23,6 +23,7 @@ from clonelink.simulation.options import Design
 logger = logging.getLogger(__name__)
 
 MEASURES = ("specificity", "sensitivity", "ppv", "f1")
+_AVERAGED = ["threshold", *MEASURES, "sequence_f1", "cross_subject_row_share"]  # over the replicates, in the summary
 _DATA = ["dataset", "replicate", "has_truth"]
 _SCORES = [score.name for score in fields(Scores)]
 _COLUMNS = {
@@ -72,20 +73,17 @@ def compare_methods(
     del tables["ighj6"]["replicate"]
     tests = [*_paired_tests(tables["scores"]), *_length_trends(tables["scores_by_length"]), *_ighj6(tables["ighj6"])]
     test_columns = ["test", "subject", "has_truth", "measure", "n", "effect", "p"]
-    summary = _summarise(tables["scores"])
+    summary = tables["scores"].groupby(["dataset", "has_truth", "method"], sort=False, as_index=False)[_AVERAGED].mean()
     summary["simulated"] = summary["dataset"].isin([dataset.name for dataset in datasets if dataset.simulated])
     return Comparison(summary=summary, tests=pd.DataFrame(tests, columns=test_columns), **tables)
 
 
 def _run(datasets: Sequence[Dataset], options: CompareOptions, threads: int) -> dict[str, pd.DataFrame]:
-    truth_column, subjects = (
-        options.truth_column or TRUTH_COLUMN,
-        ClassOptions(subject_per_file=options.subject_per_file),
-    )
+    subjects = ClassOptions(subject_per_file=options.subject_per_file)
     records: dict[str, list[Record]] = defaultdict(list)
     with progress("Comparing", len(datasets), "data sets") as advance:
         for dataset in datasets:
-            known = truth_column if dataset.has_truth else None
+            known = (options.truth_column or TRUTH_COLUMN) if dataset.has_truth else None
             repertoire = load_repertoire(dataset.sources(), needs_for_trials(known), subjects, threads)
             if not dataset.has_truth:
                 repertoire = replace(repertoire, keys={})
@@ -98,12 +96,6 @@ def _run(datasets: Sequence[Dataset], options: CompareOptions, threads: int) -> 
         for name in table.columns.intersection([*_SCORES, "threshold"]):
             table[name] = table[name].astype("Int64" if name.endswith(("tives", "rows")) else float)
     return {name: table.astype({"has_truth": bool}) for name, table in tables.items()}
-
-
-def _summarise(scores: pd.DataFrame) -> pd.DataFrame:
-    """Means over the replicates."""
-    measures = ["threshold", *MEASURES, "sequence_f1", "cross_subject_row_share"]
-    return scores.groupby(["dataset", "has_truth", "method"], sort=False, as_index=False)[measures].mean()
 
 
 def _pool_entropy(sums: pd.DataFrame) -> pd.DataFrame:

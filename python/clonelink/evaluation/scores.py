@@ -1,15 +1,12 @@
 """Scores of a grouping, from the sizes of groups and never from a list of pairs."""
 
 from dataclasses import asdict, dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from clonelink.arrays import Codes, factorize, group_numbers, group_sizes
-
-Totals = NDArray[np.int64]
 
 
 @dataclass(frozen=True)
@@ -45,55 +42,38 @@ class Scorer:
         self.lengths, self.subjects, self.truth = lengths, subjects, truth
         self._strata, firsts = factorize(lengths)
         self._distinct_lengths = lengths[firsts]
+        self.has_several_subjects = bool(subjects.min() < subjects.max())
+        self._known = {"rows": np.bincount(self._strata), "pairs": self._pairs()}
+        if self.has_several_subjects:
+            self._known["same_subject"] = self._pairs(subjects)
+        if truth is not None:
+            self._known["related"] = self._pairs(truth)
 
     def score(self, clones: Codes) -> tuple[Scores, dict[int, Scores]]:
         """The scores of all rows, and those of each junction length. Every row needs a clone."""
         sums: dict[str, NDArray[Any]] = {**self._known, "linked": self._pairs(clones)}
-        sizes = _group_sizes(clones)
-        if "same_subject" in sums:
+        sizes = group_sizes(clones)
+        if self.has_several_subjects:
             sums["linked_in_subject"] = self._pairs(clones, self.subjects)
-            sums["spanning"] = self._total(_group_sizes(clones, self.subjects) < sizes)
+            sums["spanning"] = np.bincount(self._strata, group_sizes(group_numbers(clones, self.subjects)) < sizes)
         if self.truth is not None:
-            shared = _group_sizes(clones, self.truth)
+            shared = group_sizes(group_numbers(clones, self.truth))
             sums["linked_and_related"] = self._pairs(clones, self.truth)
-            sums["precision"] = self._total(shared / sizes)
-            sums["recall"] = self._total(shared / self._true_sizes)
+            sums["precision"] = np.bincount(self._strata, shared / sizes)
+            sums["recall"] = np.bincount(self._strata, shared / group_sizes(self.truth))
         by_length = {
             int(self._distinct_lengths[at]): _scores({name: values[at].item() for name, values in sums.items()})
             for at in np.argsort(self._distinct_lengths)
         }
         return _scores({name: values.sum().item() for name, values in sums.items()}), by_length
 
-    @cached_property
-    def _known(self) -> dict[str, Totals]:
-        known = {"rows": np.bincount(self._strata), "pairs": self._pairs()}
-        if self.subjects.min() < self.subjects.max():
-            known["same_subject"] = self._pairs(self.subjects)
-        if self.truth is not None:
-            known["related"] = self._pairs(self.truth)
-        return known
-
-    @cached_property
-    def _true_sizes(self) -> Totals:
-        assert self.truth is not None
-        return _group_sizes(self.truth)
-
-    def _pairs(self, *columns: Codes) -> Totals:
+    def _pairs(self, *columns: Codes) -> NDArray[np.int64]:
         """For each length, the pairs of rows that agree in these columns."""
         groups, firsts = factorize(self._strata, *columns)
         sizes = np.bincount(groups)
         pairs = np.zeros(len(self._distinct_lengths), np.int64)
         np.add.at(pairs, self._strata[firsts], sizes * (sizes - 1) // 2)
         return pairs
-
-    def _total(self, values: NDArray[Any]) -> NDArray[Any]:
-        return np.bincount(self._strata, values)
-
-
-def _group_sizes(*columns: Codes) -> Totals:
-    """For each row, the number of rows that agree with it in these columns."""
-    groups = group_numbers(*columns) if len(columns) > 1 else columns[0]
-    return group_sizes(groups)
 
 
 def _scores(sums: dict[str, Any]) -> Scores:
@@ -122,5 +102,5 @@ def _scores(sums: dict[str, Any]) -> Scores:
     )
 
 
-def _ratio(part: float | None, whole: float) -> float | None:
-    return None if part is None or not whole else part / whole
+def _ratio(amount: float | None, whole: float) -> float | None:
+    return None if amount is None or not whole else amount / whole

@@ -112,7 +112,7 @@ class Trial:
     def _distances(self, space: JunctionSpace) -> Iterator[Record]:
         chains = space.chains
         nearest = {"same subject": space.nearest}
-        if self._scorer.subjects.min() < self._scorer.subjects.max():
+        if self._scorer.has_several_subjects:
             nearest["other subjects"] = space.nearest_across(["subject_id"])
         for neighbour, distances in nearest.items():
             lengths, distances = chains.lengths[chains.members][distances > 0], distances[distances > 0]
@@ -124,8 +124,8 @@ class Trial:
     def _count_ighj6(self, space: JunctionSpace, clones: Codes) -> Iterator[Record]:
         """Counts clones, not rows: the rows of one clone are not independent trials."""
         scorer, calls = self._scorer, space.chains.j
-        parts, firsts = factorize(clones, scorer.subjects if scorer.truth is None else scorer.truth)
-        merged = np.bincount(parts) < np.bincount(clones)[clones[firsts]]
+        pieces, firsts = factorize(clones, scorer.subjects if scorer.truth is None else scorer.truth)
+        merged = np.bincount(pieces) < np.bincount(clones)[clones[firsts]]
         uses_ighj6 = np.array(["IGHJ6" in genes for genes in calls.sets])[calls.codes[self._rows[firsts]]]
         is_long = scorer.lengths[firsts] >= SHORT_JUNCTION
         for gene, chosen in (("IGHJ6", is_long & uses_ighj6), ("other", is_long & ~uses_ighj6)):

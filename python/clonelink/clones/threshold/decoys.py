@@ -80,8 +80,8 @@ def estimate_chance_links(space: JunctionSpace, threshold: float, clones: Groups
 class _Shuffler:
     """Makes decoys and counts links. Counts are by junction length, since chance links are mostly of short ones.
 
-    Its arrays have one value for each junction that lends its parts, and `drawn` has the places of those that get a
-    decoy.
+    Its arrays have one value for each junction that lends its start and its end, and `drawn` has the places of those
+    that get a decoy.
     """
 
     def __init__(self, space: JunctionSpace, threshold: float, clones: Groups, seed: int) -> None:

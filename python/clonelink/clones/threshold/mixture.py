@@ -30,7 +30,7 @@ class Component:
     deviation: float
 
     def log_density(self, values: Floats) -> Floats:
-        """The log of this component's part of the mixture's density, so with its weight."""
+        """The log of this component's share of the mixture's density, so with its weight."""
         if self.family == "norm":
             standardised = (values - self.mean) / self.deviation
             unweighted = -0.5 * standardised**2 - np.log(self.deviation * np.sqrt(2 * np.pi))
@@ -117,8 +117,8 @@ def _fit_components(tally: Tally, options: EstimatorOptions) -> tuple[Component,
     narrowest = _NARROWEST * (values[-1] - values[0])
     lower = np.array([-_LARGEST_LOG_ODDS, *np.log([values[0] / 2, narrowest, narrowest, narrowest])])
     upper = np.array([_LARGEST_LOG_ODDS, *np.log([values[-1]] * 4)])
-    bounds = list(zip(lower, upper, strict=True))
-    # Each start splits the values in two, at a random place within its own part of their range.
+    bounds = optimize.Bounds(lower, upper)
+    # Each start splits the values in two, at a random place within its own stretch of their range.
     shares = (np.arange(_STARTS) + np.random.default_rng(options.seed).random(_STARTS)) / _STARTS
     starts = (_start_at(values, counts, 1 + int(share * (len(values) - 2)), narrowest) for share in shares)
     fits = [optimize.minimize(loss, np.clip(start, lower, upper), method="L-BFGS-B", bounds=bounds) for start in starts]

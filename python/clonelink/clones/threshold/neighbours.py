@@ -5,7 +5,9 @@ from functools import cached_property
 import numpy as np
 
 from clonelink.arrays import Floats
+from clonelink.clones.options import EstimatorOptions
 from clonelink.clones.space import DECIMALS, JunctionSpace
+from clonelink.clones.threshold.decoys import ChanceLinks, estimate_chance_links
 from clonelink.clones.threshold.density import (
     Density,
     Tally,
@@ -21,9 +23,8 @@ _FEWEST_VALUES = 3  # distinct distances; a valley needs one on each side
 
 
 class Neighbours:
-    def __init__(self, space: JunctionSpace, nearest: Floats) -> None:
-        self.space = space
-        self.nearest = nearest
+    def __init__(self, space: JunctionSpace, nearest: Floats, options: EstimatorOptions) -> None:
+        self.space, self.nearest, self.options = space, nearest, options
         self.tally = Tally.of(nearest, DECIMALS)
 
         chains = space.chains
@@ -35,16 +36,10 @@ class Neighbours:
         self.step = space.mean_cost if space.distance.normalize == "none" else space.mean_cost / letters
         share = DEFAULT_THRESHOLD * (_RESIDUES_PER_BASE if translated or chains.options.compares_residues else 1)
         self._usual = share * letters * self.step
-
-    @property
-    def usual_threshold(self) -> float | None:
-        """DEFAULT_THRESHOLD in the units of this distance. A cost per mismatch has no such value."""
-        return None if self.space.distance.normalize == "mutations" else self._usual
-
-    @property
-    def narrow_bandwidth(self) -> float:
-        """Smooths over single mismatches with room to spare, and over little else."""
-        return 2 * bandwidth_hiding(self.step)
+        # DEFAULT_THRESHOLD in the units of this distance. A cost per mismatch has no such value.
+        self.usual_threshold = None if space.distance.normalize == "mutations" else self._usual
+        # Smooths over single mismatches with room to spare, and over little else.
+        self.narrow_bandwidth = 2 * bandwidth_hiding(self.step)
 
     @cached_property
     def density(self) -> Density | None:
@@ -57,3 +52,7 @@ class Neighbours:
     @cached_property
     def separation(self) -> Separation | None:
         return measure_separation(self.space, self.nearest, self.narrow_bandwidth, self._usual)
+
+    def chance_links(self, threshold: float) -> ChanceLinks:
+        clones = self.space.link(threshold)[self.space.junctions.items]
+        return estimate_chance_links(self.space, threshold, clones, self.options.seed)

@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING, Self
 from clonelink.arrays import Floats
 from clonelink.clones.options import EstimatorOptions
 from clonelink.clones.space import DECIMALS, JunctionSpace
-from clonelink.clones.threshold.decoys import ChanceLinks, estimate_chance_links
 from clonelink.clones.threshold.density import Density, estimate_density, first_valley
 from clonelink.clones.threshold.neighbours import Neighbours
 from clonelink.errors import DataError
@@ -48,9 +47,16 @@ class Found:
 @dataclass(frozen=True)
 class Rule:
     name: str  # users see it as threshold_source
-    find: Callable[[Neighbours, EstimatorOptions], Found | None]
+    find: Callable[[Neighbours], Found | None]
     explanation: str  # for the message and the report
     methods_sentence: str  # for a paper; {nearest}, {mixture} and {cut} are filled in
+
+    def apply(self, neighbours: Neighbours) -> "Threshold | None":
+        """Rounded, so that passing the printed value gives the same clones."""
+        found = self.find(neighbours)
+        if found is None:
+            return None
+        return Threshold(round(float(found.value), DECIMALS), self.name, found.density, found.mixture)
 
 
 class Threshold(float):
@@ -90,38 +96,31 @@ class Threshold(float):
 @step("Choose the threshold")
 def choose_threshold(space: JunctionSpace, nearest: Floats, options: EstimatorOptions) -> Threshold:
     """From each member's nearest distance."""
-    neighbours = Neighbours(space, nearest)
+    neighbours = Neighbours(space, nearest, options)
     for rule in RULES:
-        if found := rule.find(neighbours, options):
-            threshold = _as_threshold(found, rule)
-            if threshold < neighbours.step and (raised := _ONE_MISMATCH_RULE.find(neighbours, options)):
-                return _as_threshold(raised, _ONE_MISMATCH_RULE)
-            return threshold
+        if (threshold := rule.apply(neighbours)) is not None:
+            raised = _ONE_MISMATCH_RULE.apply(neighbours) if threshold < neighbours.step else None
+            return threshold if raised is None else raised
     name = space.chains.repertoire.name
     raise DataError(f"{name}: too few sequences to find a threshold for --normalize mutations; give --threshold")
 
 
-def _as_threshold(found: Found, rule: Rule) -> Threshold:
-    """Rounded, so that passing the printed value gives the same clones."""
-    return Threshold(round(float(found.value), DECIMALS), rule.name, found.density, found.mixture)
-
-
-def _mixture(neighbours: Neighbours, options: EstimatorOptions) -> Found | None:
-    if options.estimator != "gmm":
+def _mixture(neighbours: Neighbours) -> Found | None:
+    if neighbours.options.estimator != "gmm":
         return None
     from clonelink.clones.threshold.mixture import fit_mixture  # noqa: PLC0415 (SciPy is slow to import)
 
-    mixture = fit_mixture(neighbours.tally, options, neighbours.space.chains.repertoire.name)
+    mixture = fit_mixture(neighbours.tally, neighbours.options, neighbours.space.chains.repertoire.name)
     return Found(mixture.threshold, mixture=mixture)
 
 
-def _capped(neighbours: Neighbours, options: EstimatorOptions) -> Found | None:
+def _capped(neighbours: Neighbours) -> Found | None:
     """A sparse sample has a long empty stretch between its modes, whose lowest point may lie anywhere in it.
 
     If that is where unrelated sequences already meet, the threshold goes back to where relatives end. It goes no lower
     than the usual one: up to there, close sequences of other V genes are more likely miscalled relatives.
     """
-    valley, usual = _valley(neighbours, options), neighbours.usual_threshold
+    valley, usual = _valley(neighbours), neighbours.usual_threshold
     if valley is None or usual is None or valley.value <= _LATE_VALLEY * usual:
         return None
     separation = neighbours.separation
@@ -130,58 +129,54 @@ def _capped(neighbours: Neighbours, options: EstimatorOptions) -> Found | None:
     return Found(max(separation.first_good_cut(), usual), valley.density)
 
 
-def _valley(neighbours: Neighbours, options: EstimatorOptions) -> Found | None:
+def _valley(neighbours: Neighbours) -> Found | None:
     """The paper's rule."""
     return _true_valley(neighbours.density, neighbours) if neighbours.density else None
 
 
-def _unrelated(neighbours: Neighbours, options: EstimatorOptions) -> Found | None:
+def _unrelated(neighbours: Neighbours) -> Found | None:
     return Found(neighbours.separation.best_cut(), neighbours.density) if neighbours.separation else None
 
 
-def _narrow_valley(neighbours: Neighbours, options: EstimatorOptions) -> Found | None:
+def _narrow_valley(neighbours: Neighbours) -> Found | None:
     """A sample of one length has few distinct distances, for which cross-validation smooths a valley away."""
     if neighbours.density is None:
         return None
     return _true_valley(estimate_density(neighbours.tally, neighbours.narrow_bandwidth), neighbours)
 
 
-def _decoys(neighbours: Neighbours, options: EstimatorOptions) -> Found | None:
+def _decoys(neighbours: Neighbours) -> Found | None:
     """A deep sample of one V gene has no others to compare with, so decoys made from its own junctions stand in."""
-    space, usual = neighbours.space, neighbours.usual_threshold
-    if usual is None or space.junctions.count < _FEWEST_FOR_DECOYS:
+    junctions, usual = neighbours.space.junctions, neighbours.usual_threshold
+    if usual is None or junctions.count < _FEWEST_FOR_DECOYS:
         return None
-    threshold, junctions = usual, space.junctions
+    threshold = usual
     while threshold > neighbours.step:
-        found = _chance_links(space, threshold, options.seed)
+        found = neighbours.chance_links(threshold)
         if found.chance <= max(_CHANCE_SHARE_OF_LINKS * found.links, _CHANCE_SHARE_OF_JUNCTIONS * junctions.count):
             break
         threshold -= neighbours.step
     return Found(threshold, neighbours.density) if threshold < usual else None
 
 
-def _default(neighbours: Neighbours, options: EstimatorOptions) -> Found | None:
+def _default(neighbours: Neighbours) -> Found | None:
     usual = neighbours.usual_threshold
     return None if usual is None else Found(usual, neighbours.density)
 
 
-def _one_mismatch(neighbours: Neighbours, options: EstimatorOptions) -> Found | None:
+def _one_mismatch(neighbours: Neighbours) -> Found | None:
     """Short junctions of other V genes can be one mismatch apart so often that they hide true relatives.
 
     A lower threshold would join only identical junctions, which is right for a naive sample alone. Decoys tell the two
     cases apart. A mixture is left as it is, since the user asked for its cut.
     """
-    if neighbours.usual_threshold is None or options.estimator == "gmm":
+    if neighbours.usual_threshold is None or neighbours.options.estimator == "gmm":
         return None
     threshold = _ONE_MISMATCH * neighbours.step
-    found = _chance_links(neighbours.space, threshold, options.seed)
+    found = neighbours.chance_links(threshold)
     is_significant = found.links - found.chance > _STANDARD_ERRORS * sqrt(found.links)
     are_relatives_evident = is_significant and found.chance <= _MOST_CHANCE * found.links
     return Found(threshold, neighbours.density) if are_relatives_evident else None
-
-
-def _chance_links(space: JunctionSpace, threshold: float, seed: int) -> ChanceLinks:
-    return estimate_chance_links(space, threshold, space.link(threshold)[space.junctions.items], seed)
 
 
 def _true_valley(density: Density, neighbours: Neighbours) -> Found | None:
@@ -248,5 +243,5 @@ _ONE_MISMATCH_RULE = Rule(
     "As unrelated junctions came very close, this threshold was set to allow one mismatch at the median length, where "
     "decoys, made by shuffling parts of the junctions, put the links made by chance at half or less.",
 )
-_GIVEN = Rule("user", lambda *_: None, "as given", "")
+_GIVEN = Rule("user", lambda _: None, "as given", "")
 _BY_NAME = {rule.name: rule for rule in (*RULES, _ONE_MISMATCH_RULE, _GIVEN)}

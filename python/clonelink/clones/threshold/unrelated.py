@@ -56,7 +56,7 @@ class Separation:
 
 
 @dataclass(frozen=True)
-class _Sample:
+class _Subset:
     """The junctions that were measured against their pools."""
 
     members: Places
@@ -73,14 +73,14 @@ def measure_separation(space: JunctionSpace, nearest: Floats, bandwidth: float, 
     j_genes = chains.j.codes[chains.members[members]]
     for pooled_columns in ((), ("subject_id",)):  # other V genes of one subject; failing that, other subjects too
         pools = group_numbers(j_genes, *(column[members] for column in scope_of(chains, pooled_columns)))
-        sample = _measure_sample(space, members, pools)
-        to_unrelated = _without_relatives(sample.distances, bandwidth, close)
+        subset = _measure_subset(space, members, pools)
+        to_unrelated = _without_relatives(subset.distances, bandwidth, close)
         if np.count_nonzero(to_unrelated > 0) >= _FEWEST_DISTANCES:
-            return _score_cuts(sample, nearest[sample.members], to_unrelated)
+            return _score_cuts(subset, nearest[subset.members], to_unrelated)
     return None
 
 
-def _score_cuts(sample: _Sample, to_classmate: Floats, to_unrelated: Floats) -> Separation:
+def _score_cuts(subset: _Subset, to_classmate: Floats, to_unrelated: Floats) -> Separation:
     """Cuts lie halfway between the distances that occur, so that rounding one changes nothing."""
     occurring = np.unique(np.concatenate([[0], to_classmate, to_unrelated]))
     last = np.nanquantile(to_unrelated[to_unrelated > 0], _LAST_CUT)
@@ -91,9 +91,9 @@ def _score_cuts(sample: _Sample, to_classmate: Floats, to_unrelated: Floats) -> 
         first_cut_above = np.searchsorted(cuts, distances)  # past the last one for NaN
         return np.cumsum(np.bincount(first_cut_above, weights, len(cuts) + 1)[:-1], dtype=float)
 
-    gains = weight_within_each_cut(to_classmate, sample.weights)
-    losses = weight_within_each_cut(to_unrelated, sample.weights * sample.shortfalls)
-    return Separation(cuts, (gains - losses) / sample.weights.sum())
+    gains = weight_within_each_cut(to_classmate, subset.weights)
+    losses = weight_within_each_cut(to_unrelated, subset.weights * subset.shortfalls)
+    return Separation(cuts, (gains - losses) / subset.weights.sum())
 
 
 def _distinct_members(space: JunctionSpace) -> Places:
@@ -108,7 +108,7 @@ def _distinct_members(space: JunctionSpace) -> Places:
     return kept[first_of_each(space.junctions.items[kept])]
 
 
-def _measure_sample(space: JunctionSpace, members: Places, pools: Groups) -> _Sample:
+def _measure_subset(space: JunctionSpace, members: Places, pools: Groups) -> _Subset:
     """Draw some of each pool's members, whose junctions are distinct, and measure them against all of the pool."""
     classes = space.classes[members]
     pool_sizes, class_sizes = group_sizes(pools), group_sizes(classes)
@@ -126,7 +126,7 @@ def _measure_sample(space: JunctionSpace, members: Places, pools: Groups) -> _Sa
     rows = space.chains.members[members[drawn_first]]
     junctions = space.pack(rows, group_numbers(pools[drawn_first]), tags=classes[drawn_first])
     distances = reported(junctions.nearest_of_leading(space.metric, space.threads), junctions)
-    return _Sample(members[drawn], distances[: len(drawn)], one_in[drawn], shortfalls[drawn])
+    return _Subset(members[drawn], distances[: len(drawn)], one_in[drawn], shortfalls[drawn])
 
 
 def _without_relatives(distances: Floats, bandwidth: float, close: float) -> Floats:

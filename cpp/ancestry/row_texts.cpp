@@ -22,11 +22,7 @@ std::string plain_sequence(const RowResult& row) {
 }
 
 std::string productive_flag(const RowResult& row) {
-    const std::string columns = sequence_alignment(row);  // its first column starts a codon
-    for (std::size_t start = 0; start + 3 <= columns.size(); start += 3) {
-        if (amino_acid(&columns[start]) == '*') return "F";
-    }
-    return row.in_frame ? "T" : "F";
+    return row.in_frame && !has_stop(sequence_alignment(row)) ? "T" : "F";  // its first column starts a codon
 }
 
 std::int32_t start_in(const RowResult& row, std::string_view sequence) {

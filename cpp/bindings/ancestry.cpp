@@ -133,11 +133,9 @@ py::tuple build(Clones& self, std::size_t begin, std::size_t end, int threads) {
 // A place of -1 stands for a row without an alignment.
 std::vector<const RowResult*> rows_at(const Clones& self, const Indices& places) {
     static const RowResult none;
+    require_indices(places, self.rows().size(), -1);
     std::vector<const RowResult*> rows;
-    for (const std::int32_t place : to_vector(places)) {
-        require(place == -1 || static_cast<std::size_t>(place) < self.rows().size(), "an index is out of range");
-        rows.push_back(place < 0 ? &none : &self.rows()[place]);
-    }
+    for (const std::int32_t place : to_vector(places)) rows.push_back(place < 0 ? &none : &self.rows()[place]);
     return rows;
 }
 
@@ -158,14 +156,13 @@ py::object row_texts(const Clones& self, const Indices& places, const std::strin
     require(makers.count(kind) == 1, "no such kind of text");
     const auto rows = rows_at(self, places);
     OwnedStrings texts;
-    {
-        const py::gil_scoped_release released;
+    without_gil([&] {
         const auto make = makers.at(kind);
         std::size_t room = 0;
         for (const RowResult* row : rows) room += 3 * row->alignment.size();
         if (make != productive_flag && make != node_name) texts.bytes.reserve(room);
         for (const RowResult* row : rows) texts.push_back(row->alignment.empty() ? std::string() : make(*row));
-    }
+    });
     return to_arrow(std::move(texts));
 }
 
@@ -174,10 +171,9 @@ py::array_t<std::int32_t> row_starts(const Clones& self, const Indices& places, 
     const Strings sequences = view_strings(sequence_column);
     require(sequences.size() == rows.size(), "columns differ in length");
     std::vector<std::int32_t> starts(rows.size());
-    {
-        const py::gil_scoped_release released;
+    without_gil([&] {
         for (std::size_t at = 0; at < rows.size(); ++at) starts[at] = start_in(*rows[at], sequences[at]);
-    }
+    });
     return to_array(std::move(starts));
 }
 

@@ -30,8 +30,11 @@ inline void require(bool condition, const char* message) {
     if (!condition) throw py::value_error(message);
 }
 
-inline void require_indices(const Array<std::int32_t>& indices, std::size_t count) {
-    const auto inside = [&](std::int32_t index) { return index >= 0 && static_cast<std::size_t>(index) < count; };
+// A `lowest` of -1 allows that index, which stands for none.
+inline void require_indices(const Indices& indices, std::size_t count, std::int32_t lowest = 0) {
+    const auto inside = [&](std::int32_t index) {
+        return index < 0 ? index >= lowest : static_cast<std::size_t>(index) < count;
+    };
     require(std::all_of(indices.data(), indices.data() + indices.size(), inside), "an index is out of range");
 }
 
@@ -67,6 +70,13 @@ Strings view_strings(const py::handle& column);
 py::object to_arrow(OwnedStrings strings);
 
 Linkage parse_linkage(const std::string& name);
+
+// For work that is too short to need a thread of its own, or Ctrl-C.
+template <class Work>
+auto without_gil(Work&& work) {
+    const py::gil_scoped_release released;
+    return work();
+}
 
 // Runs `kernel` without the GIL and stops it on Ctrl-C. The kernel must take the GIL to touch Python objects.
 void run_kernel(int threads, const std::function<void(const Workers&)>& kernel);

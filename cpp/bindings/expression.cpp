@@ -32,8 +32,7 @@ void check_ks(const Ks& ks, py::ssize_t most) {
 // The rows of a table whose entries must all be below `limit`.
 std::vector<std::vector<std::int32_t>> index_rows(const Array<std::int32_t>& table, std::size_t limit) {
     require(table.ndim() == 2 && table.size() > 0, "expected a table of indices");
-    const auto fits = [&](std::int32_t index) { return index >= 0 && static_cast<std::size_t>(index) < limit; };
-    require(std::all_of(table.data(), table.data() + table.size(), fits), "an index is out of range");
+    require_indices(table, limit);
     std::vector<std::vector<std::int32_t>> rows;
     rows.reserve(table.shape(0));
     for (py::ssize_t row = 0; row < table.shape(0); ++row) {
@@ -67,8 +66,7 @@ py::array run_silhouettes(const Array<double>& matrix, const Array<std::int32_t>
     const auto distances = view_distances(matrix);
     const auto clusterings = index_rows(labels, distances.n);
     require(clusterings[0].size() == distances.n, "expected a label for each sample");
-    std::vector<double> widths;
-    run_kernel(threads, [&](const Workers& workers) { widths = silhouettes(distances, clusterings, workers); });
+    auto widths = result_of(threads, [&](auto& workers) { return silhouettes(distances, clusterings, workers); });
     return to_array(std::move(widths)).reshape({labels.shape(0), labels.shape(1)});
 }
 
@@ -92,16 +90,15 @@ py::array run_draws(const Array<double>& matrix, const Array<std::int32_t>& tabl
     }
     check_ks(ks, table.shape(1) - 1);
     const auto linkage = linkage_name ? std::optional(parse_linkage(*linkage_name)) : std::nullopt;
-    std::vector<std::uint16_t> votes;
-    run_kernel(threads, [&](const Workers& workers) { votes = cluster_draws(distances, draws, ks, linkage, workers); });
+    auto votes =
+        result_of(threads, [&](auto& workers) { return cluster_draws(distances, draws, ks, linkage, workers); });
     return to_array(std::move(votes)).reshape({static_cast<py::ssize_t>(ks.size()), table.shape(0), matrix.shape(0)});
 }
 
 py::array run_consensus_matrix(const Array<std::uint16_t>& labels, int threads) {
     require(labels.ndim() == 2, "votes must be draws by samples");
     const auto votes = view_votes(labels.data(), labels.shape(0), labels.shape(1));
-    std::vector<double> matrix;
-    run_kernel(threads, [&](const Workers& workers) { matrix = consensus_matrix(votes, workers); });
+    auto matrix = result_of(threads, [&](auto& workers) { return consensus_matrix(votes, workers); });
     return to_array(std::move(matrix)).reshape({labels.shape(1), labels.shape(1)});
 }
 
@@ -140,8 +137,7 @@ Points view_points(const Array<float>& values, py::ssize_t dimensions, std::size
 
 py::list run_gaps(const Array<float>& values, std::size_t min_side, int threads) {
     const auto points = view_points(values, 2, min_side);
-    std::vector<Gap> gaps;
-    run_kernel(threads, [&](const Workers& workers) { gaps = find_gaps(points, {min_side, true}, workers); });
+    auto gaps = result_of(threads, [&](auto& workers) { return find_gaps(points, {min_side, true}, workers); });
     py::list results;
     for (auto& gap : gaps) results.append(py::make_tuple(gap.evidence, gap.clearance, to_array(std::move(gap.sides))));
     return results;

@@ -25,7 +25,7 @@ Mutations load_mutations(const py::object& column, const Indices& row_array, int
     run_kernel(threads, [&](const Workers& workers) {
         workers.for_each(rows.size(), 1 << 12, [&](std::size_t at) {
             const std::string_view digest = digests[rows[at]];
-            if (digest.empty()) continue;
+            if (digest.empty()) return;
             if (!is_profile(digest)) throw std::invalid_argument("expected digests of alignments");
             borrowed[at] = reinterpret_cast<const Profile*>(digest.data());
         });
@@ -38,8 +38,7 @@ py::tuple distinct(const py::object& column) {
     const Strings digests = view_strings(column);
     std::vector<std::int32_t> places(digests.size());
     OwnedStrings kept;
-    {
-        const py::gil_scoped_release released;
+    without_gil([&] {
         CodeTable table(digests.size());
         Strings seen;
         for (std::size_t row = 0; row < digests.size(); ++row) {
@@ -51,7 +50,7 @@ py::tuple distinct(const py::object& column) {
         }
         kept.bytes.reserve(seen.size() * sizeof(Profile));
         for (const std::string_view digest : seen) kept.push_back(digest);
-    }
+    });
     return py::make_tuple(to_array(std::move(places)), to_arrow(std::move(kept)));
 }
 

@@ -47,12 +47,8 @@ public:
         parts_.rows = std::move(rows);
         py::array_t<std::uint8_t> text(static_cast<py::ssize_t>(room_for(parts_)));
         std::uint8_t* out = text.mutable_data();
-        py::ssize_t size = 0;
-        {
-            const py::gil_scoped_release released;
-            size = static_cast<py::ssize_t>(write_rows(parts_, reinterpret_cast<char*>(out)));
-        }
-        return py::array_t<std::uint8_t>(size, out, text);
+        const auto size = without_gil([&] { return write_rows(parts_, reinterpret_cast<char*>(out)); });
+        return py::array_t<std::uint8_t>(static_cast<py::ssize_t>(size), out, text);
     }
 
 private:
@@ -94,13 +90,12 @@ bool all_fit(const py::object& column, const std::string& kind) {
 py::array_t<std::int64_t> fingerprints(const py::object& column) {
     const Strings texts = view_strings(column);
     std::vector<std::int64_t> found(texts.size());
-    {
-        const py::gil_scoped_release released;
+    without_gil([&] {
         std::transform(texts.begin(), texts.end(), found.begin(), [](std::string_view text) {
             text = trimmed(text);
             return is_missing(text) ? 0 : static_cast<std::int64_t>(fingerprint(text));
         });
-    }
+    });
     return to_array(std::move(found));
 }
 
@@ -124,10 +119,9 @@ std::string count_bases(std::string_view text) {
 py::object rewritten(const py::object& column, std::string (*rewrite)(std::string_view)) {
     const Strings texts = view_strings(column);
     OwnedStrings results;
-    {
-        const py::gil_scoped_release released;
+    without_gil([&] {
         for (const std::string_view text : texts) results.push_back(rewrite(text));
-    }
+    });
     return to_arrow(std::move(results));
 }
 
@@ -150,8 +144,7 @@ py::object ungapped(const std::vector<py::object>& choices) {
 py::object gather(const py::object& column, const Indices& place_array) {
     const Strings texts = view_strings(column);
     const std::vector<std::int32_t> places = to_vector(place_array);
-    const auto is_inside = [&](std::int32_t at) { return at == -1 || static_cast<std::size_t>(at) < texts.size(); };
-    require(std::all_of(places.begin(), places.end(), is_inside), "an index is out of range");
+    require_indices(place_array, texts.size(), -1);
     return to_arrow(result_of(1, [&](const Workers&) { return texts_at(texts, places); }));
 }
 
@@ -222,13 +215,10 @@ void bind_rows(py::module_ module) {
             "encode",
             [](SharedVocabulary& self, const py::object& column) {
                 const Strings texts = view_strings(column);
-                std::vector<std::int32_t> codes;
-                {
-                    const py::gil_scoped_release released;
+                return to_array(without_gil([&] {
                     const std::scoped_lock held(self.lock);
-                    codes = self.vocabulary.encode(texts);
-                }
-                return to_array(std::move(codes));
+                    return self.vocabulary.encode(texts);
+                }));
             },
             "column"_a)
         .def("values", [](SharedVocabulary& self) {
@@ -243,11 +233,7 @@ void bind_rows(py::module_ module) {
     module.def(
         "factorize",
         [](const Array<std::int64_t>& keys) {
-            Factors factors;
-            {
-                const py::gil_scoped_release released;
-                factors = factorize(keys.data(), keys.size());
-            }
+            Factors factors = without_gil([&] { return factorize(keys.data(), keys.size()); });
             return py::make_tuple(to_array(std::move(factors.codes)), to_array(std::move(factors.firsts)));
         },
         "keys"_a);

@@ -113,18 +113,14 @@ std::unique_ptr<Simulator> make_simulator(std::uint64_t seed, std::uint32_t subj
     design.forest = forest;
     design.flaws = flaws;
     Mutator mutator(to_vector(rates));
-    std::unique_ptr<Simulator> simulator;
-    run_kernel(1, [&](const Workers& workers) {
-        simulator = std::make_unique<Simulator>(std::move(design), std::move(mutator), workers);
+    return result_of(1, [&](const Workers& workers) {
+        return std::make_unique<Simulator>(std::move(design), std::move(mutator), workers);
     });
-    return simulator;
 }
 
 py::bytes rows(const Simulator& simulator, std::uint64_t begin, std::uint64_t end) {
     require(begin <= end && end <= simulator.cells() && end - begin <= max_cells_at_once, "the range is not valid");
-    std::string text;
-    run_kernel(1, [&](const Workers& workers) { text = simulator.rows(begin, end, workers); });
-    return text;
+    return result_of(1, [&](const Workers& workers) { return simulator.rows(begin, end, workers); });
 }
 
 }  // namespace

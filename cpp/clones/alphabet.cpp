@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/bases.hpp"
 #include "core/missing.hpp"
 #include "core/strings.hpp"
 
@@ -10,7 +11,6 @@ namespace {
 
 constexpr std::string_view kBases = "ACMGRSVTWYHKDBN";  // in the order of their bit sets, from 1
 constexpr std::string_view kResidues = "ACDEFGHIKLMNPQRSTVWY*";
-constexpr std::string_view kGeneticCode = "KNKNTTTTRSRSIIMIQHQHPPPPRRRRLLLLEDEDAAAAGGGGVVVV*Y*YSSSS*CWCLFLF";
 
 struct Letter {
     std::uint8_t symbol;

@@ -14,6 +14,10 @@ constexpr std::uint8_t kAnyResidue = 31;
 // A, C, G, T as 0 to 3; 4 for every ambiguous symbol.
 constexpr std::array<std::uint8_t, 16> kBaseNumber{4, 0, 1, 4, 2, 4, 4, 4, 3, 4, 4, 4, 4, 4, 4, 4};
 
+inline bool is_ambiguous(std::uint8_t symbol, bool residues) {
+    return residues ? symbol == kAnyResidue : (symbol & (symbol - 1)) != 0;
+}
+
 // Whether two symbols cannot stand for the same letter.
 inline bool mismatch(std::uint8_t x, std::uint8_t y, bool residues) {
     return residues ? x != y && x != kAnyResidue && y != kAnyResidue : (x & y) == 0;

@@ -6,23 +6,10 @@
 #include <stdexcept>
 
 #include "core/codes.hpp"
+#include "core/letters.hpp"
 
 namespace clonelink {
 namespace {
-
-// The lowest bits of 32 bytes as one word.
-std::uint32_t gather_bits(const std::array<std::uint64_t, 4>& bytes, std::size_t shift) {
-    std::uint32_t word = 0;
-    for (std::size_t part = 0; part < 4; ++part) {
-        const std::uint64_t bits = bytes[part] >> shift & 0x0101010101010101ULL;
-        word |= static_cast<std::uint32_t>(bits * 0x0102040810204080ULL >> 56) << (8 * part);
-    }
-    return word;
-}
-
-bool is_ambiguous(std::uint8_t symbol, bool residues) {
-    return residues ? symbol == kAnyResidue : (symbol & (symbol - 1)) != 0;
-}
 
 void pack(JunctionClass& group) {
     const bool residues = group.residues;
@@ -43,10 +30,12 @@ void pack(JunctionClass& group) {
                 const auto number = static_cast<std::uint8_t>(residues ? symbol : (symbol >> 1) - (symbol >> 3));
                 symbol = is_ambiguous(symbol, residues) ? 0 : number | 1U << shape.bits;
             }
-            std::array<std::uint64_t, 4> bytes{};
-            std::memcpy(bytes.data(), symbols.data(), sizeof bytes);
+            std::array<LetterLanes, 2> halves{};
+            std::memcpy(halves.data(), symbols.data(), sizeof halves);
             for (std::size_t plane = 0; plane < planes; ++plane) {
-                group.packed[(word * planes + plane) * shape.stride + item] = gather_bits(bytes, plane);
+                const auto bit = static_cast<signed char>(1 << plane);
+                group.packed[(word * planes + plane) * shape.stride + item] =
+                    as_bits((halves[0] & bit) == bit) | as_bits((halves[1] & bit) == bit) << 16;
             }
         }
     }

@@ -21,11 +21,9 @@ Pivots pivots_of(const std::vector<std::int32_t>& items) {
 }
 
 std::int32_t ambiguous_letters(const JunctionClass& group, std::size_t item) {
-    const auto is_ambiguous = [&](std::uint8_t symbol) {
-        return group.residues ? symbol == kAnyResidue : kBaseNumber[symbol] == 4;
-    };
     if (!group.ambiguous) return 0;
-    return static_cast<std::int32_t>(std::count_if(group.item(item), group.item(item + 1), is_ambiguous));
+    const auto ambiguous = [&](std::uint8_t symbol) { return is_ambiguous(symbol, group.residues); };
+    return static_cast<std::int32_t>(std::count_if(group.item(item), group.item(item + 1), ambiguous));
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <string_view>
 
 namespace clonelink {
 
@@ -18,13 +19,23 @@ inline unsigned code_of(char base) { return base_codes[static_cast<unsigned char
 
 inline bool is_base(char letter) { return code_of(letter) < 4; }
 
+inline constexpr std::string_view kGeneticCode = "KNKNTTTTRSRSIIMIQHQHPPPPRRRRLLLLEDEDAAAAGGGGVVVV*Y*YSSSS*CWCLFLF";
+
 // '*' for a stop, and 'X' for a codon with an unknown base.
 inline char amino_acid(const char* codon) {
     const unsigned first = code_of(codon[0]);
     const unsigned second = code_of(codon[1]);
     const unsigned third = code_of(codon[2]);
     if ((first | second | third) > 3) return 'X';
-    return "KNKNTTTTRSRSIIMIQHQHPPPPRRRRLLLLEDEDAAAAGGGGVVVV*Y*YSSSS*CWCLFLF"[first * 16 + second * 4 + third];
+    return kGeneticCode[first * 16 + second * 4 + third];
+}
+
+// Among the whole codons from the start.
+inline bool has_stop(std::string_view bases) {
+    for (std::size_t start = 0; start + 3 <= bases.size(); start += 3) {
+        if (amino_acid(&bases[start]) == '*') return true;
+    }
+    return false;
 }
 
 }  // namespace clonelink

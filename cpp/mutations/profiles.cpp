@@ -108,11 +108,6 @@ Span find_verbatim(std::string_view sequence, std::string_view junction) {
     return {};
 }
 
-void prefetch_changes(const Profile& profile) {
-    for (const auto* plane : {&profile.mutated, &profile.low, &profile.high}) __builtin_prefetch(plane);
-    __builtin_prefetch(&profile.mutations);
-}
-
 }  // namespace
 
 void Profile::recount() {
@@ -208,7 +203,7 @@ Profiles without_common(const Profiles& profiles, const std::vector<std::int32_t
         std::array<std::uint32_t, kChanges> carriers{};
         double rows = 0;
         for (const std::int32_t* at = members.begin(group); at != members.end(group); ++at) {
-            if (members.end(group) - at > kAhead) prefetch_changes(profiles[at[kAhead]]);
+            if (members.end(group) - at > kAhead) profiles[at[kAhead]].prefetch();
             if (!counts[*at]) continue;
             ++rows;
             profiles[*at].for_each_change([&](std::size_t change) { ++carriers[change]; });
@@ -258,7 +253,7 @@ ChangeCounts count_changes(const Profiles& profiles, const std::vector<std::int3
             }
         };
         for (const std::int32_t* at = members.begin(gene); at != members.end(gene); ++at) {
-            if (members.end(gene) - at > kAhead) prefetch_changes(profiles[counted[at[kAhead]]]);
+            if (members.end(gene) - at > kAhead) profiles[counted[at[kAhead]]].prefetch();
             const Profile& profile = profiles[counted[*at]];
             if (profile.mutations == 0) continue;
             profile.for_each_change([&](std::size_t change) { ++counts.changes[gene * kChanges + change]; });

@@ -45,6 +45,10 @@ struct Profile {
             for_each_bit(mutated[word], [&](std::size_t bit) { visit(change(word, bit)); });
         }
     }
+    void prefetch() const {
+        for (const auto* plane : {&mutated, &low, &high}) __builtin_prefetch(plane);
+        __builtin_prefetch(&sites);
+    }
     void recount();  // derives the other fields from the three planes
     void revert(std::size_t site);
     std::uint64_t hash() const;
@@ -57,11 +61,8 @@ public:
     explicit Profiles(std::vector<Profile> owned);
     // The profiles must outlive this.
     explicit Profiles(std::vector<const Profile*> borrowed) : rows_(std::move(borrowed)) {}
-    Profiles(const Profiles&) = delete;
-    Profiles& operator=(const Profiles&) = delete;
-    Profiles(Profiles&&) = default;
+    Profiles(Profiles&&) = default;  // and no copies, whose rows would point into the original
     Profiles& operator=(Profiles&&) = default;
-    ~Profiles() = default;
 
     std::size_t size() const { return rows_.size(); }
     bool empty() const { return rows_.empty(); }

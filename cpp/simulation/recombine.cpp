@@ -32,13 +32,6 @@ void append_insertion(const Locus& locus, std::size_t count, Random& random, std
     for (; count > 0; --count) bases += "ACGT"[locus.base_after[code_of(bases.back()) % 4](random)];
 }
 
-bool has_stop(const Chain& chain) {
-    for (std::size_t offset = 0; offset < chain.junction_length; offset += 3) {
-        if (amino_acid(&chain.sequence.bases[chain.junction_start + offset]) == '*') return true;
-    }
-    return false;
-}
-
 bool try_recombine(const Locus& locus, Random& random, Chain& chain) {
     const Piece v = draw_piece(locus.v, random);
     const Piece d = draw_piece(locus.d, random);
@@ -64,7 +57,7 @@ bool try_recombine(const Locus& locus, Random& random, Chain& chain) {
     chain.sequence.gaps = v.gene->sequence.gaps;
     chain.junction_start = v.gene->anchor;
     chain.junction_length = length;
-    return !has_stop(chain);
+    return !has_stop(std::string_view(bases).substr(chain.junction_start, length));
 }
 
 }  // namespace

@@ -82,16 +82,11 @@ private:
     void for_each_mutated(Visit&& visit) const {
         for (std::size_t item = 0; item < group_.size; ++item) {
             // A class's rows lie all over the file, so each profile is a cache miss.
-            if (item + kAhead < group_.size) prefetch(sequences_.profile(group_.first_item + item + kAhead));
+            const Profile* coming = sequences_.profile(group_.first_item + std::min(item + kAhead, group_.size - 1));
+            if (coming != nullptr) coming->prefetch();
             const Profile* profile = sequences_.profile(group_.first_item + item);
             if (profile != nullptr && profile->mutations >= kFewestShared) visit(item, *profile);
         }
-    }
-
-    static void prefetch(const Profile* profile) {
-        if (profile == nullptr) return;
-        __builtin_prefetch(&profile->mutated), __builtin_prefetch(&profile->low.back()),
-            __builtin_prefetch(&profile->sites);
     }
 
     void narrow(double lowest) {

@@ -4,15 +4,12 @@
 #include "core/codes.hpp"
 
 namespace clonelink::ancestry {
-namespace {
 
 States encode(std::string_view sites, std::size_t characters) {
     States states(characters);
     std::transform(sites.begin(), sites.end(), states.begin(), [](char base) { return state_of(base); });
     return states;
 }
-
-}  // namespace
 
 std::vector<std::int32_t> merge_equal(std::vector<Taxon>& taxa) {
     std::vector<Taxon> distinct;

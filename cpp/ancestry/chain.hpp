@@ -51,6 +51,9 @@ private:
     std::vector<Indel> indels_;
 };
 
+// The characters past the sites are 0.
+States encode(std::string_view sites, std::size_t characters);
+
 // Joins taxa with equal states, and returns where each went.
 std::vector<std::int32_t> merge_equal(std::vector<Taxon>& taxa);
 

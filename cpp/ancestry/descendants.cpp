@@ -47,14 +47,14 @@ Stretch read_flank(Letters read, Letters germline, std::size_t columns) {
     return flank;
 }
 
-int count_mismatches(std::string_view a, std::string_view b, int* compared = nullptr) {
+int count_mismatches(std::string_view a, std::string_view b, int& compared) {
     int mismatches = 0, known = 0;
     for (std::size_t site = 0, sites = std::min(a.size(), b.size()); site < sites; ++site) {
         const int both = static_cast<int>((state_of(a[site]) | state_of(b[site])) < kUnknown);
         known += both;
         mismatches += both & static_cast<int>(a[site] != b[site]);
     }
-    if (compared != nullptr) *compared += known;
+    compared += known;
     return mismatches;
 }
 
@@ -89,7 +89,7 @@ const Stretch& choose_germline(const std::vector<Descendant>& descendants, Side 
         const std::string laid = (descendant.*side).laid((descendant.*side).germline.size());
         for (std::size_t at = 0; at < candidates.size(); ++at) {
             int compared = 0;
-            const int mismatches = count_mismatches(laid, candidates[at].first->germline, &compared);
+            const int mismatches = count_mismatches(laid, candidates[at].first->germline, compared);
             // A descendant that is out of step with the candidate still counts as far as it agrees.
             scores[at] += std::max(compared - 3 * mismatches, agreement_of(laid, candidates[at].first->germline).score);
         }
@@ -220,7 +220,7 @@ void add_indels(const Stretch& stretch, int sites, int first, bool backwards, st
 LaidRow lay_row(const Descendant& descendant, const Frame& frame) {
     const std::string v = descendant.v.laid(frame.v.size()), j = descendant.j.laid(frame.j.size());
     int compared = 0;
-    const int mismatches = count_mismatches(v, frame.v, &compared) + count_mismatches(j, frame.j, &compared);
+    const int mismatches = count_mismatches(v, frame.v, compared) + count_mismatches(j, frame.j, compared);
     const int excess = mismatches - descendant.profile->mutations;
     if (descendant.is_foreign || compared == 0 || mismatches > kMostMutated * compared ||
         excess > kMostExcess * compared)

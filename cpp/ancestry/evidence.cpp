@@ -7,7 +7,7 @@ namespace clonelink::ancestry {
 namespace {
 
 // More descendants than these add little to what is known of the root, which their deepest branches decide.
-constexpr std::size_t kMostSamples = 200;
+constexpr std::size_t kMostTaxa = 200;
 // Added to every branch, since one without a mutation in the flanks may still have one in the junction.
 constexpr double kUnseenMutations = 0.3;
 // On the inner branches of a real donor's trees, a junction's base mutates about this much more often than a flank's.
@@ -19,12 +19,12 @@ using Likelihoods = std::array<double, 4>;
 
 // Evenly from the least mutated to the most.
 void thin_out(std::vector<Taxon>& taxa, const States& root) {
-    if (taxa.size() <= kMostSamples) return;
-    const std::vector<std::int32_t> order = order_of_samples(root, taxa);
+    if (taxa.size() <= kMostTaxa) return;
+    const std::vector<std::int32_t> order = order_of_taxa(root, taxa);
     std::vector<Taxon> kept;
-    kept.reserve(kMostSamples);
-    for (std::size_t at = 0; at < kMostSamples; ++at) {
-        kept.push_back(std::move(taxa[order[at * order.size() / kMostSamples]]));
+    kept.reserve(kMostTaxa);
+    for (std::size_t at = 0; at < kMostTaxa; ++at) {
+        kept.push_back(std::move(taxa[order[at * order.size() / kMostTaxa]]));
     }
     taxa = std::move(kept);
 }
@@ -33,7 +33,7 @@ void thin_out(std::vector<Taxon>& taxa, const States& root) {
 void hide_stray_junctions(std::vector<Taxon>& taxa, std::size_t bases, std::size_t begin, std::size_t end) {
     if (taxa.size() < 3) return;
     std::vector<std::array<std::uint8_t, 5>> counts(bases);
-    static_assert(kMostSamples < 256);
+    static_assert(kMostTaxa < 256);
     for (const Taxon& taxon : taxa) {
         for (std::size_t site = 0; site < bases; ++site) ++counts[site][taxon.states[site]];
     }

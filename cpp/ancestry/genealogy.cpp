@@ -8,8 +8,8 @@ namespace clonelink::ancestry {
 namespace {
 
 // These only rank trees of one length, so their rough size is all that matters. A surprise is minus the log of odds.
-constexpr double kBackwardSwitch =
-    4;                                // a switch deletes the genes before it, but a sequence may have had both isotypes
+// A switch deletes the genes before it, but a sequence may have had both isotypes.
+constexpr double kBackwardSwitch = 4;
 constexpr double kUnseenCells = 0.5;  // added to every abundance
 constexpr double kClearlyBetter = 1e-6;
 constexpr int kRounds = 2;
@@ -22,6 +22,11 @@ double log_of(std::size_t count) {
         return logs;
     }();
     return count < known.size() ? known[count] : std::log(count);
+}
+
+// Gives these sites of `into` their states in `from`.
+void take(const Block& from, std::uint64_t sites, Block& into) {
+    for (std::size_t state = 0; state < 4; ++state) into[state] = (from[state] & sites) | (into[state] & ~sites);
 }
 
 }  // namespace
@@ -102,14 +107,9 @@ const Block* Genealogy::read_states(int node) const {
 // all three differ, any of their bases costs two mutations, and the least surprising is taken.
 void Genealogy::branch_point(const Block* own, int below, Block* point) const {
     const Block *upper = states_[nodes_[below].parent], *lower = states_[below];
-    const auto take = [&](const Block* from, std::size_t word, std::uint64_t sites) {
-        for (std::size_t state = 0; state < 4; ++state) {
-            point[word][state] = (from[word][state] & sites) | (point[word][state] & ~sites);
-        }
-    };
     for (std::size_t word = 0; word < states_.width(); ++word) {
         point[word] = upper[word];
-        take(lower, word, agreeing(own[word], lower[word]) & ~agreeing(own[word], upper[word]));
+        take(lower[word], agreeing(own[word], lower[word]) & ~agreeing(own[word], upper[word]), point[word]);
     }
     for (std::size_t word = 0; word < states_.width(); ++word) {
         const std::uint64_t two_agree =
@@ -118,11 +118,11 @@ void Genealogy::branch_point(const Block* own, int below, Block* point) const {
             const Block* best = nullptr;
             double least = 0;
             for (const Block* choice : {upper, lower, own}) {
-                take(choice, word, std::uint64_t{1} << bit);
+                take(choice[word], std::uint64_t{1} << bit, point[word]);
                 const double surprise = surprise_of(upper, point) + surprise_of(point, lower) + surprise_of(point, own);
                 if (best == nullptr || surprise < least - kClearlyBetter) best = choice, least = surprise;
             }
-            take(best, word, std::uint64_t{1} << bit);
+            take(best[word], std::uint64_t{1} << bit, point[word]);
         });
     }
 }
@@ -199,10 +199,8 @@ void Genealogy::put(int node, const Place& place) {
     }
     const Block* own = read_states(node);
     for (std::size_t word = 0; word < states_.width(); ++word) {
-        const std::uint64_t inherited = agreeing(own[word], states_[parent][word]);
-        for (std::size_t state = 0; state < 4; ++state) {
-            states_[node][word][state] = (states_[parent][word][state] & inherited) | (own[word][state] & ~inherited);
-        }
+        states_[node][word] = own[word];
+        take(states_[parent][word], agreeing(own[word], states_[parent][word]), states_[node][word]);
     }
     states_.distance(states_[node], states_[parent], 0) == 0 ? merge(node, parent) : link(node, parent);
 }

@@ -96,7 +96,7 @@ public:
             for (std::size_t kept = own.size() - 1; kept > 0; --kept) {
                 reaching += own[kept] * rest[kept] / total;
                 from_gene[kept - 1] += reaching;
-                credit(is_v ? kept - 1 : size_ - kept, gene.bases[kept - 1], reaching);
+                templated_[is_v ? kept - 1 : size_ - kept][code_of(gene.bases[kept - 1])] += reaching;
             }
         }
         return std::find_if(from_gene.begin(), from_gene.end(), [](double p) { return p < 0.5; }) - from_gene.begin();
@@ -168,8 +168,6 @@ private:
     static double frame(const DGene& gene, std::ptrdiff_t shift) { return gene.frames[(shift % 3 + 3) % 3]; }
 
     double odds(std::size_t base, std::size_t at) const { return odds_[base][kLanes + at]; }
-
-    void credit(std::size_t at, char base, double probability) { templated_[at][code_of(base)] += probability; }
 
     Weights end_weights(const GeneEnd& gene, bool is_v) const {
         Weights weights(std::min(gene.bases.size(), size_) + 1);

@@ -43,7 +43,7 @@ public:
 
     int length() const { return length_; }
 
-    // Samples come in order, from 1.
+    // Taxa come in order, from 1.
     void add(int taxon) {
         Choice best;
         for (int branch = 0; branch < taxon; ++branch) consider(taxon, branch, best);

@@ -168,7 +168,7 @@ int count_differences(const States& a, const States& b) {
                               [](State x, State y) { return static_cast<int>((x != y) & ((x | y) < kUnknown)); });
 }
 
-std::vector<std::int32_t> order_of_samples(const States& root, const std::vector<Taxon>& taxa) {
+std::vector<std::int32_t> order_of_taxa(const States& root, const std::vector<Taxon>& taxa) {
     std::vector<int> mutations;
     mutations.reserve(taxa.size());
     for (const Taxon& taxon : taxa) mutations.push_back(count_differences(root, taxon.states));
@@ -180,14 +180,14 @@ std::vector<std::int32_t> order_of_samples(const States& root, const std::vector
     return order;
 }
 
-Tree build_tree(const States& given_root, const std::vector<Taxon>& given_samples,
+Tree build_tree(const States& given_root, const std::vector<Taxon>& given_taxa,
                 const std::function<Surprise(std::size_t)>& surprise_at, Effort effort, const Workers& workers) {
-    if (given_samples.size() == 1) return single_branch(given_root, given_samples[0].states);
+    if (given_taxa.size() == 1) return single_branch(given_root, given_taxa[0].states);
     States root = given_root;
-    const std::vector<std::int32_t> order = order_of_samples(root, given_samples);
+    const std::vector<std::int32_t> order = order_of_taxa(root, given_taxa);
     std::vector<const Taxon*> taxa;
     taxa.reserve(order.size());
-    for (const std::int32_t index : order) taxa.push_back(&given_samples[index]);
+    for (const std::int32_t index : order) taxa.push_back(&given_taxa[index]);
 
     const std::vector<Site> sites = find_sites(root, taxa);
     std::vector<Site> informative;

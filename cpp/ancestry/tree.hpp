@@ -39,7 +39,7 @@ struct Tree {
 int count_differences(const States& a, const States& b);
 
 // The least mutated first, since they tend to be the ancestors. Contents settle the rest, never the rows' order.
-std::vector<std::int32_t> order_of_samples(const States& root, const std::vector<Taxon>& taxa);
+std::vector<std::int32_t> order_of_taxa(const States& root, const std::vector<Taxon>& taxa);
 
 enum class Effort : std::uint8_t { sketch, full };  // a sketch is a short tree, with no care for ties
 

@@ -211,20 +211,15 @@ std::unique_ptr<Clones> make_clones(const py::object& alignments, const Indices&
 // The tree of plain sequences of ACGTN, without the steps before it: parents, each node's sequence, each taxon's node.
 py::tuple tree_of(const std::string& root_text, const std::vector<std::string>& sequences,
                   const Array<double>& abundances, const Indices& isotypes, const S5FModel& model) {
-    const auto encode = [&](const std::string& bases) {
-        require(bases.size() == root_text.size(), "the sequences differ in length");
-        States states(bases.size());
-        std::transform(bases.begin(), bases.end(), states.begin(), code_of);
-        return states;
-    };
+    for (const auto& bases : sequences) require(bases.size() == root_text.size(), "the sequences differ in length");
     const auto counts = sized(abundances, sequences.size());
     const auto switches = sized(isotypes, sequences.size());
     require_positive(counts);
-    const States root = encode(root_text);
+    const States root = ancestry::encode(root_text, root_text.size());
     std::vector<Taxon> taxa;
     taxa.reserve(sequences.size());
     for (std::size_t at = 0; at < sequences.size(); ++at)
-        taxa.push_back({encode(sequences[at]), counts[at], switches[at]});
+        taxa.push_back({ancestry::encode(sequences[at], root.size()), counts[at], switches[at]});
     const auto surprise_at = [&](std::size_t site) { return model.surprise(root, root.size(), site); };
     const Tree tree =
         result_of(1, [&](auto& workers) { return build_tree(root, taxa, surprise_at, Effort::full, workers); });

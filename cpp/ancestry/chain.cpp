@@ -1,6 +1,5 @@
 #include "ancestry/chain.hpp"
 
-#include "core/bases.hpp"
 #include "core/codes.hpp"
 
 namespace clonelink::ancestry {

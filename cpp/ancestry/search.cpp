@@ -171,18 +171,13 @@ private:
 };
 
 // Every node after its parent.
-std::vector<std::int32_t> order_of(const std::vector<std::int32_t>& parents, int root) {
-    std::vector<std::array<int, 2>> children(parents.size(), {-1, -1});
-    for (int node = 0; node < static_cast<int>(parents.size()); ++node) {
-        if (node != root) children[parents[node]][children[parents[node]][0] < 0 ? 0 : 1] = node;
-    }
+std::vector<std::int32_t> order_of(std::vector<std::int32_t> parents, int root) {
+    parents[root] = static_cast<std::int32_t>(parents.size());  // a group of its own
+    const Groups children(parents, parents.size() + 1);
     std::vector<std::int32_t> order{root};
     order.reserve(parents.size());
-    for (std::size_t at = 0; at < order.size(); ++at) {
-        for (const int child : children[order[at]]) {
-            if (child >= 0) order.push_back(child);
-        }
-    }
+    for (std::size_t at = 0; at < order.size(); ++at)
+        order.insert(order.end(), children.begin(order[at]), children.end(order[at]));
     return order;
 }
 

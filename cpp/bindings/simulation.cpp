@@ -128,7 +128,6 @@ py::bytes rows(const Simulator& simulator, std::uint64_t begin, std::uint64_t en
 void bind_simulation(py::module_ module) {
     using py::arg;
     module.attr("MAX_CELLS") = max_cells;
-    module.attr("MAX_SUBJECTS") = max_subjects;
     module.attr("MAX_PATH_MUTATIONS") = max_path_mutations;
     py::class_<Gene>(module, "Gene")
         .def(py::init(&make_gene), arg("name"), arg("sequence"), arg("anchor"), arg("trim5"), arg("trim3"),

@@ -1,7 +1,5 @@
 #include "clones/alphabet.hpp"
 
-#include <algorithm>
-
 #include "core/bases.hpp"
 #include "core/missing.hpp"
 #include "core/strings.hpp"

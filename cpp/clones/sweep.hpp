@@ -3,7 +3,6 @@
 // within a connected clone are skipped, and so are most between two large clones (neighbourhoods.hpp).
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <vector>

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include "core/missing.hpp"
-
 namespace clonelink {
 namespace {
 

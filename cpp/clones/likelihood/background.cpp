@@ -3,7 +3,6 @@
 #include <mutex>
 
 #include "clones/tiles.hpp"
-#include "core/codes.hpp"
 
 namespace clonelink::likelihood {
 namespace {

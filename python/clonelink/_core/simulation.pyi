@@ -4,7 +4,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 MAX_CELLS: int
-MAX_SUBJECTS: int
 MAX_PATH_MUTATIONS: int
 
 class Gene:

@@ -4,7 +4,7 @@ A cell is one B cell. A bulk row's count is molecules or reads, of which one pla
 would mean nothing, so every row has a unit, and rows of different units are never in one group.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,7 +15,6 @@ import pyarrow as pa
 from clonelink.airr.columns import Needs
 from clonelink.airr.standard import COUNTS
 from clonelink.arrays import (
-    Counts,
     Floats,
     Groups,
     Mask,
@@ -33,11 +32,6 @@ from clonelink.repertoire.counts import UNITS, weigh_rows
 from clonelink.tables.arrow import as_integers
 
 CENSUS_NEEDS = Needs(labels=COUNTS)
-_NAMED_ANYWAY = ("subject_id", "sample_id")  # after their files, if by nothing else
-
-
-def needs_to_break_down(by: Sequence[str]) -> Needs:
-    return Needs(required=tuple(name for name in by if name not in _NAMED_ANYWAY), labels=tuple(by))
 
 
 class Census:
@@ -54,7 +48,9 @@ class Census:
             )
         self.clones, firsts = factorize(clone_ids[self.rows])
         self.ids = clone_ids[self.rows[firsts]]
+        self.sizes = np.bincount(self.clones).astype(np.int32)  # each clone's number of rows, light chains aside
         self.in_cell, shares = self._find_cells()
+        self.has_cells_and_bulk = bool(self.in_cell.any() and not self.in_cell.all())
         weights, self.units = weigh_rows(chains.repertoire, self.rows, self.in_cell)
         self.weights = weights * shares
 
@@ -63,17 +59,8 @@ class Census:
         return as_integers(ids) if self._names is None else self._names.take(as_integers(ids))
 
     @cached_property
-    def has_cells_and_bulk(self) -> bool:
-        return bool(self.in_cell.any() and not self.in_cell.all())
-
-    @cached_property
     def spans_subjects(self) -> bool:
         return count_distinct(self.clones, self.chains.subjects[self.rows]) > len(self.ids)
-
-    @cached_property
-    def sizes(self) -> Counts:
-        """Each clone's number of rows, light chains aside."""
-        return np.bincount(self.clones).astype(np.int32)
 
     @cached_property
     def cell_counts(self) -> Floats:
@@ -103,10 +90,6 @@ class Census:
     def by_sample(self) -> "Breakdown":
         return Breakdown(self, ("sample_id",))
 
-    def break_down(self, by: Sequence[str]) -> "Breakdown":
-        """By samples, if no column is named."""
-        return self.by_sample if tuple(by) in ((), ("sample_id",)) else Breakdown(self, by)
-
     def _find_cells(self) -> tuple[Mask, Floats]:
         """Which rows come from single cells, and the share of its cell that each stands for in its clone."""
         repertoire = self.chains.repertoire
@@ -129,7 +112,7 @@ class Breakdown:
     """The census's rows in groups, each of one subject and one unit, in the order of their names.
 
     `clones`, `places`, `sizes` and `counts` have an entry for each clone in each group that holds it, by clone and
-    then by group.
+    then by group. `totals` and `richness` have each group's count and its number of clones.
     """
 
     def __init__(self, census: Census, by: Sequence[str]) -> None:
@@ -142,7 +125,7 @@ class Breakdown:
         self.clones, self.places = clones[order], places[order]
         self.sizes = np.bincount(entries)[order]
         self.counts = np.maximum(np.rint(np.bincount(entries, census.weights)), 1)[order]
-        self.totals = self.sums(self.counts)
+        self.totals, self.richness = self.sums(self.counts), self.sums(self.counts > 0)
         self.frequencies = self.counts / self.totals[self.places]
 
     def sums(self, values: Floats | Mask) -> Floats:
@@ -159,10 +142,9 @@ class Breakdown:
     @cached_property
     def panels(self) -> dict[str, Places]:
         """The groups that can have clones in common: those of each subject, or all if clones span subjects."""
-        names = ["" if self.census.spans_subjects else group.subject for group in self.groups]
-        places: dict[str, list[int]] = {name: [] for name in names}
-        for place, name in enumerate(names):
-            places[name].append(place)
+        places = defaultdict(list)
+        for place, group in enumerate(self.groups):
+            places["" if self.census.spans_subjects else group.subject].append(place)
         return {name: np.array(listed, np.int32) for name, listed in places.items()}
 
     @property

@@ -26,8 +26,8 @@ from clonelink.arrays import (
 from clonelink.describe.abundance import Census
 from clonelink.describe.choices import best_places
 from clonelink.describe.picked_rows import fetch_chains
-from clonelink.describe.study import Study, rounded
-from clonelink.describe.texts import as_flags, first_filled, only_where, sequences_at, texts_at
+from clonelink.describe.study import Study
+from clonelink.describe.texts import as_flags, first_filled, only_where, rounded, sequences_at, texts_at
 from clonelink.germline.calls import is_among
 from clonelink.germline.options import LOCI
 from clonelink.repertoire.counts import chain_strengths
@@ -56,6 +56,7 @@ class CellCensus:
         numbers[(chains.notes == Note.NOT_A_CELL) & (census.row_ids == 0)] = 0
         self.of_row: Groups = ids_by_appearance(numbers) - 1  # -1 outside any cell
         self.count = int(self.of_row.max()) + 1
+        self._is_trusted = (chains.notes != Note.LOW_CONFIDENCE) | (census.row_ids > 0)  # for each row
 
     @cached_property
     def heavy_rows(self) -> Rows:
@@ -106,9 +107,8 @@ class CellCensus:
         any_rows = np.where(self.heavy_rows >= 0, self.heavy_rows, self._best_rows(self.of_row >= 0))
         wanted = (any_rows, self.heavy_rows, self.light_chains)
         picked = fetch_chains(census.chains.all, ["cell_id", *_CHAIN_COLUMNS], np.concatenate(wanted), study.threads)
-        fetched = {name: column.gathered() for name, column in picked.items()}
         whole, heavy, light = (
-            {name: column[at * self.count : (at + 1) * self.count] for name, column in fetched.items()}
+            {name: column[at * self.count : (at + 1) * self.count].gathered() for name, column in picked.items()}
             for at in range(len(wanted))
         )
         columns = {"cell_id": first_filled([whole["cell_id"], whole["sequence_id"]])}
@@ -136,11 +136,6 @@ class CellCensus:
             "heavy_contigs": as_integers(self.count_rows(census.chains.is_leading)),
             "light_contigs": as_integers(self.count_rows(self._is_light)),
         }
-
-    @cached_property
-    def _is_trusted(self) -> Mask:
-        is_trusted: Mask = (self._census.chains.notes != Note.LOW_CONFIDENCE) | (self._census.row_ids > 0)
-        return is_trusted
 
     @cached_property
     def _is_light(self) -> Mask:

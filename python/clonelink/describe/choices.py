@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from clonelink.arrays import Counts, Floats, Groups, Mask, Places, factorize, rows_where
+from clonelink.arrays import Counts, Floats, Groups, Mask, Places, factorize, group_sizes, rows_where
 from clonelink.describe.texts import alphabetical_ranks, text_codes, texts_at
 
 
@@ -28,7 +28,7 @@ def best_places(groups: Groups, size: int, *scores: NDArray[Any], names: pa.Arra
         left = left[_is_highest(groups[left], score[left], size)]
     best = np.full(size, -1, np.int32)
     best[groups[left[::-1]]] = left[::-1]
-    tied = left[(np.bincount(groups[left]) > 1)[groups[left]]]
+    tied = left[group_sizes(groups[left]) > 1]
     if names is not None and len(tied):
         first = tied[_is_highest(groups[tied], -alphabetical_ranks(texts_at(names, tied)), size)][::-1]
         best[groups[first]] = first

@@ -4,7 +4,7 @@ A clone's commonest heavy chain and its commonest light chain may never have met
 ordered from the representative, whose chains did.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
@@ -12,25 +12,14 @@ import pyarrow as pa
 
 from clonelink import _core
 from clonelink.airr.columns import Needs
-from clonelink.arrays import (
-    Categories,
-    Places,
-    commonest,
-    first_of_each,
-    group_numbers,
-    group_sizes,
-    natural_key,
-    rows_where,
-)
+from clonelink.arrays import Categories, Places, commonest, first_of_each, group_numbers, group_sizes, rows_where
 from clonelink.describe.abundance import Breakdown
 from clonelink.describe.choices import best_places, heaviest_texts, quantiles
 from clonelink.describe.picked_rows import Picked, fetch_chains
-from clonelink.describe.study import Study, rounded
-from clonelink.describe.texts import joined, listed_counts, sequences_at, text_codes, texts_at
-from clonelink.describe.traits import switched_shares
+from clonelink.describe.study import Study
+from clonelink.describe.texts import listed_counts, listed_names, rounded, sequences_at, text_codes, texts_at
 from clonelink.germline.calls import Calls
 from clonelink.repertoire.counts import chain_strengths
-from clonelink.repertoire.given_clones import subject_ranks
 from clonelink.tables.arrow import as_integers, spelled_out
 from clonelink.tables.results import ResultTable
 
@@ -60,7 +49,8 @@ class CloneTable:
     def pieces(self) -> Iterator[ResultTable]:
         """The whole table, some clones at a time. Reads the inputs once more, for the representatives."""
         breakdown = self._study.breakdown
-        by_group = {} if breakdown is self._census.by_sample else self._counts_by_group(breakdown)
+        prefix = f"count_{'_'.join(breakdown.by)}_"
+        by_group = {} if breakdown is self._census.by_sample else self._count_columns(breakdown, prefix)
         columns = self.outline() | by_group | self._representatives()
         for start in range(0, self._size, _CLONES_AT_ONCE):
             piece = {name: column[start : start + _CLONES_AT_ONCE] for name, column in columns.items()}
@@ -80,12 +70,9 @@ class CloneTable:
     def _scope(self) -> ResultTable:
         repertoire, columns = self._chains.repertoire, {}
         if repertoire.subjects.codes.any():
-            subjects = subject_ranks(self._chains)[self._rows]
-            once = first_of_each(self._places, subjects)
-            once = once[repertoire.subjects.codes[self._rows[once]] > 0]
-            once = once[np.lexsort((subjects[once], self._places[once]))]
-            names = sorted(repertoire.subjects.values, key=natural_key)
-            columns["subject_id"] = joined(names, subjects[once], self._places[once], self._size, ",")
+            named = repertoire.subjects.codes[self._rows] > 0
+            subjects = repertoire.subjects.at(self._rows[named])
+            columns["subject_id"] = listed_names(subjects, self._places[named], self._size)
         for name in self._chains.options.group_by:
             if name not in ("subject_id", "v_call", "j_call"):
                 columns[name] = self._commonest_of(repertoire.label(name).at(self._rows), self._places)
@@ -107,10 +94,7 @@ class CloneTable:
 
     def _traits(self) -> ResultTable:
         traits = self._study.traits
-        columns: ResultTable = {}
-        if isotypes := traits.isotype_sizes(self._places, self._size, self._chosen):
-            columns |= {f"isotype_{name}": as_integers(sizes) for name, sizes in isotypes.items()}
-            columns["switched_share"] = rounded(switched_shares(isotypes))
+        columns = traits.isotype_columns(self._places, self._size, self._chosen)
         if traits.mutation_loads is not None:
             (medians,) = quantiles(traits.mutation_loads[self._chosen], self._places, self._size, 0.5)
             columns["median_mu_freq"] = rounded(medians)
@@ -122,21 +106,19 @@ class CloneTable:
         # The cells and the bulk rows of one sample are two groups.
         known: dict[object, int] = {}
         samples = np.array([known.setdefault((each.subject, each.values), len(known)) for each in breakdown.groups])
-        names = self._names(breakdown)
         return {
             "samples": as_integers(np.bincount(places[first_of_each(places, samples[groups])])),
-            "sample_counts": listed_counts(names, groups, breakdown.counts[entries], places, self._size),
-        } | self._count_columns(breakdown, [f"count_{name}" for name in names])
-
-    def _counts_by_group(self, breakdown: Breakdown) -> ResultTable:
-        columns = "_".join(breakdown.by)
-        return self._count_columns(breakdown, [f"count_{columns}_{name}" for name in self._names(breakdown)])
+            "sample_counts": listed_counts(
+                self._names(breakdown), groups, breakdown.counts[entries], places, self._size
+            ),
+        } | self._count_columns(breakdown, "count_")
 
     def _names(self, breakdown: Breakdown) -> list[str]:
         """A clone keeps to its subject, so namesakes from other subjects can share a column."""
         return breakdown.labels if self._chains.options.pool_subjects else breakdown.names_in_panels
 
-    def _count_columns(self, breakdown: Breakdown, names: Sequence[str]) -> ResultTable:
+    def _count_columns(self, breakdown: Breakdown, prefix: str) -> ResultTable:
+        names = [prefix + name for name in self._names(breakdown)]
         headings = {name: at for at, name in enumerate(dict.fromkeys(names))}
         if not 1 < len(headings) <= MOST_COUNT_COLUMNS:
             return {}
@@ -211,7 +193,7 @@ class CloneTable:
 
 
 def _with_whole_sequences(columns: ResultTable) -> ResultTable:
-    """`sequence` becomes the read where the input has it, and otherwise its aligned part, without gaps."""
+    """`sequence` becomes the read where the input has it, and otherwise its aligned stretch, without gaps."""
     choices = [columns[name] for name in _WHOLE_SEQUENCES]
     return {name: columns[name] for name in ("sequence_id", "cell_id")} | {"sequence": _core.rows.ungapped(choices)}
 

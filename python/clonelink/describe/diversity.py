@@ -1,4 +1,4 @@
-"""The diversity of each group, as it is and as it would be if all groups had been sampled to one depth.
+"""The diversity that each group would have if all groups had been sampled to one depth.
 
 A Hill number of order q is the number of equally large clones that would give the group's diversity: order 0 is the
 richness, 1 is exp(Shannon) and 2 is 1 / Simpson (Hill 1973). All grow with depth, so groups are compared after
@@ -31,16 +31,6 @@ _TAIL = 8  # standard deviations, beyond which a count's probabilities are nil
 
 
 @dataclass(frozen=True)
-class Diversity:
-    """One value for each group, from the clones' counts in it."""
-
-    richness: Floats
-    shannon: Floats
-    gini_simpson: Floats
-    largest: Floats  # the top clone's share
-
-
-@dataclass(frozen=True)
 class Rarefied:
     """A row for each group and a column for each order; NaN for a group whose count is below its depth."""
 
@@ -49,18 +39,6 @@ class Rarefied:
     lower: Floats
     upper: Floats
     resampled: Floats
-
-
-def measure_diversity(breakdown: Breakdown) -> Diversity:
-    shares = breakdown.frequencies
-    largest = np.zeros(len(breakdown.groups))
-    np.maximum.at(largest, breakdown.places, shares)
-    return Diversity(
-        richness=breakdown.sums(shares > 0),
-        shannon=breakdown.sums(-shares * np.log(shares)),
-        gini_simpson=breakdown.sums(shares * (1 - shares)),
-        largest=largest,
-    )
 
 
 def rarefy(breakdown: Breakdown, depth: int | None) -> Rarefied:

@@ -34,7 +34,6 @@ class Sharing:
         self._entries = rows_where(is_shared[breakdown.clones])
         self.clones = int(is_shared.sum())  # in more than one group
         self.in_group = breakdown.sums(is_shared[breakdown.clones])  # each group's clones that another has too
-        self._richness = breakdown.sums(breakdown.counts > 0)
         self._simpson = breakdown.sums(breakdown.frequencies**2)
 
     def in_panels(self) -> list[Overlap]:
@@ -57,7 +56,7 @@ class Sharing:
             present = np.sign(frequencies)
             shared += present.T @ present
             products += frequencies.T @ frequencies
-        richness, simpson = self._richness[places], self._simpson[places]
+        richness, simpson = breakdown.richness[places], self._simpson[places]
         np.fill_diagonal(shared, richness)
         np.fill_diagonal(products, simpson)
         in_either = richness[:, None] + richness - shared

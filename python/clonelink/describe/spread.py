@@ -26,15 +26,13 @@ class Spread:
 
 def measure_spreads(space: JunctionSpace, clones: Sequence[Rows], threshold: float | None) -> list[Spread]:
     """Of clones given by their rows. One looks chained if it is wider than both a lineage and the threshold."""
-    lengths = space.chains.lengths
-    clones = [rows[(lengths[rows] > 0) & (lengths[rows] <= MAX_JUNCTION)] for rows in clones]
-    texts = sequences_at(space.chains.junctions, np.concatenate([np.zeros(0, np.int32), *clones]))
-    ends = np.cumsum([len(rows) for rows in clones])
-    return [_spread(space, texts[end - len(rows) : end], threshold) for rows, end in zip(clones, ends, strict=True)]
+    return [_spread(space, rows, threshold) for rows in clones]
 
 
-def _spread(space: JunctionSpace, texts: pa.Array, threshold: float | None) -> Spread:
-    texts = texts.unique().sort()  # so that the sample from a large clone does not depend on the order of its rows
+def _spread(space: JunctionSpace, rows: Rows, threshold: float | None) -> Spread:
+    is_usable = (space.chains.lengths[rows] > 0) & (space.chains.lengths[rows] <= MAX_JUNCTION)
+    # Sorted, so that the subset of a large clone does not depend on the order of its rows.
+    texts = sequences_at(space.chains.junctions, rows[is_usable]).unique().sort()
     lengths = lengths_of(texts)
     by_length = [texts_at(texts, rows_where(lengths == length)) for length in np.unique(lengths)]
     alphabet = "residues" if space.chains.options.compares_residues else "bases"
@@ -53,7 +51,7 @@ def _mean_distance(
         rows = np.arange(len(texts), dtype=np.int32)
         junctions = _core.clones.Junctions(texts, rows, np.zeros_like(rows), None, reading, 1)
         if junctions.count > 1:
-            sample = rows[: junctions.count : math.ceil(junctions.count / _MOST_JUNCTIONS)].copy()
-            means.append(junctions.distances(sample, metric, 1).mean())
+            subset = rows[: junctions.count : math.ceil(junctions.count / _MOST_JUNCTIONS)].copy()
+            means.append(junctions.distances(subset, metric, 1).mean())
             pairs.append(math.comb(junctions.count, 2))
     return float(np.average(means, weights=pairs)) if means else None

@@ -9,22 +9,27 @@ import pyarrow as pa
 from clonelink import _core
 from clonelink.airr.columns import Needs
 from clonelink.arrays import Floats, Places
-from clonelink.describe.abundance import CENSUS_NEEDS, Census, needs_to_break_down
+from clonelink.describe.abundance import CENSUS_NEEDS, Breakdown, Census
 from clonelink.describe.choices import quantiles
-from clonelink.describe.diversity import ORDERS, Diversity, Rarefied, measure_diversity, rarefy
+from clonelink.describe.diversity import ORDERS, Rarefied, rarefy
 from clonelink.describe.options import StudyOptions
 from clonelink.describe.overlap import Sharing
-from clonelink.describe.traits import Traits, switched_shares, trait_needs
+from clonelink.describe.texts import rounded
+from clonelink.describe.traits import Traits
+from clonelink.mutations.alignments import PROFILES, alignment_needs
 from clonelink.repertoire.options import ChainOptions
+from clonelink.repertoire.subjects import ISOTYPE_NEEDS
 from clonelink.tables.arrow import as_floats, as_integers
-from clonelink.tables.results import SHARE_DECIMALS, ResultTable
+from clonelink.tables.results import ResultTable
 
+_NAMED_ANYWAY = ("subject_id", "sample_id")  # after their files, if by nothing else
 _RAREFIED = ("hill", "lower", "upper", "resampled")
 TABLES = ("groups", "abundance", "overlap", "diversity")
 
 
 def study_needs(chains: ChainOptions, options: StudyOptions, germlines: Sequence[str] = ()) -> Needs:
-    return CENSUS_NEEDS | trait_needs(chains, germlines) | needs_to_break_down(options.by)
+    by = Needs(required=tuple(name for name in options.by if name not in _NAMED_ANYWAY), labels=tuple(options.by))
+    return CENSUS_NEEDS | ISOTYPE_NEEDS | alignment_needs(PROFILES, chains.sequence_column, germlines) | by
 
 
 class Study:
@@ -32,15 +37,19 @@ class Study:
 
     def __init__(self, census: Census, options: StudyOptions, threads: int) -> None:
         self.census, self.options, self.threads = census, options, threads
-        self.breakdown = census.break_down(options.by)
+        self.breakdown = (
+            census.by_sample if tuple(options.by) in ((), ("sample_id",)) else Breakdown(census, options.by)
+        )
 
     @cached_property
     def traits(self) -> Traits:
-        return Traits.measure(self.census, self.threads)
+        return Traits(self.census, self.threads)
 
     @cached_property
-    def diversity(self) -> Diversity:
-        return measure_diversity(self.breakdown)
+    def _indices(self) -> tuple[Floats, Floats]:
+        """Each group's Shannon and Gini-Simpson index, not rarefied."""
+        shares = self.breakdown.frequencies
+        return self.breakdown.sums(-shares * np.log(shares)), self.breakdown.sums(shares * (1 - shares))
 
     @cached_property
     def rarefied(self) -> Rarefied:
@@ -57,19 +66,19 @@ class Study:
     @cached_property
     def groups(self) -> ResultTable:
         """One row for each group."""
-        breakdown, diversity, size = self.breakdown, self.diversity, len(self.breakdown.groups)
+        breakdown, (shannon, gini_simpson), size = self.breakdown, self._indices, len(self.breakdown.groups)
+        largest = np.zeros(size)
+        np.maximum.at(largest, breakdown.places, breakdown.frequencies)
         columns = {
             "size": as_integers(np.bincount(breakdown.of_row)),
             "count": as_integers(breakdown.totals),
-            "clones": as_integers(diversity.richness),
+            "clones": as_integers(breakdown.richness),
             "shared_clones": as_integers(self.sharing.in_group),
-            "top_clone_frequency": rounded(diversity.largest),
-            "shannon": rounded(diversity.shannon),
-            "gini_simpson": rounded(diversity.gini_simpson),
+            "top_clone_frequency": rounded(largest),
+            "shannon": rounded(shannon),
+            "gini_simpson": rounded(gini_simpson),
         }
-        if isotypes := self.traits.isotype_sizes(breakdown.of_row, size):
-            columns |= {f"isotype_{name}": as_integers(sizes) for name, sizes in isotypes.items()}
-            columns["switched_share"] = rounded(switched_shares(isotypes))
+        columns |= self.traits.isotype_columns(breakdown.of_row, size)
         if (loads := self.traits.mutation_loads) is not None:
             aligned = np.bincount(breakdown.of_row, ~np.isnan(loads))
             columns["aligned"] = as_integers(aligned)
@@ -94,25 +103,24 @@ class Study:
 
     def _overlap(self) -> ResultTable:
         """One row for each pair of groups that can have clones in common."""
-        overlaps = self.sharing.in_panels()
-        pairs = [np.triu_indices(len(overlap.places), 1) for overlap in overlaps]
-
-        def gathered(measure: str) -> Floats:
-            return np.concatenate([getattr(each, measure)[pair] for each, pair in zip(overlaps, pairs, strict=True)])
-
+        panels = []
+        for each in self.sharing.in_panels():
+            a, b = np.triu_indices(len(each.places), 1)
+            measures = each.shared[a, b], each.jaccard[a, b], each.morisita_horn[a, b]
+            panels.append((each.places[a], each.places[b], *measures))
+        firsts, seconds, shared, jaccard, morisita_horn = map(np.concatenate, zip(*panels, strict=True))
         columns: ResultTable = {}
-        for side, suffix in enumerate(("_a", "_b")):
-            places = np.concatenate([each.places[pair[side]] for each, pair in zip(overlaps, pairs, strict=True)])
-            named = self._named(places, {"clones": as_integers(self.diversity.richness[places])})
+        for places, suffix in ((firsts, "_a"), (seconds, "_b")):
+            named = self._named(places, {"clones": as_integers(self.breakdown.richness[places])})
             columns |= {name + suffix: values for name, values in named.items()}
-        columns["shared_clones"] = as_integers(gathered("shared"))
-        return columns | {name: rounded(gathered(name)) for name in ("jaccard", "morisita_horn")}
+        columns["shared_clones"] = as_integers(shared)
+        return columns | {"jaccard": rounded(jaccard), "morisita_horn": rounded(morisita_horn)}
 
     def _hill_numbers(self) -> ResultTable:
         """One row for each group and order."""
-        diversity, rarefied, size = self.diversity, self.rarefied, len(self.breakdown.groups)
+        (shannon, gini_simpson), rarefied, size = self._indices, self.rarefied, len(self.breakdown.groups)
         places = np.repeat(np.arange(size, dtype=np.int32), len(ORDERS))
-        observed = np.column_stack([diversity.richness, np.exp(diversity.shannon), 1 / (1 - diversity.gini_simpson)])
+        observed = np.column_stack([self.breakdown.richness, np.exp(shannon), 1 / (1 - gini_simpson)])
         columns = {
             "count": as_integers(self.breakdown.totals[places]),
             "q": as_integers(np.tile(ORDERS, size)),
@@ -137,7 +145,3 @@ class Study:
             # "group" is a common name for a study's own column.
             named[f"by_{name}" if name in (*own, "clone_id") else name] = spread([group.values[at] for group in groups])
         return named | own
-
-
-def rounded(numbers: Floats) -> pa.Array:
-    return as_floats(numbers.round(SHARE_DECIMALS) + 0)  # the sum turns -0 into 0

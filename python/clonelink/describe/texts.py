@@ -1,4 +1,4 @@
-"""Columns of text for the tables. Arrow holds them, since a deep sample has a million clones."""
+"""Columns for the tables, most of them text. Arrow holds them, since a deep sample has a million clones."""
 
 from collections.abc import Sequence
 
@@ -6,9 +6,10 @@ import numpy as np
 import pyarrow as pa
 
 from clonelink import _core
-from clonelink.arrays import Codes, Floats, Mask, Places, Rows, factorize
+from clonelink.arrays import Categories, Codes, Floats, Mask, Places, Rows, factorize, first_of_each, natural_key
 from clonelink.tables import compute as pc
-from clonelink.tables.arrow import as_codes, as_integers, as_strings, lengths_of, string_buffers
+from clonelink.tables.arrow import as_codes, as_floats, as_integers, as_strings, lengths_of, string_buffers
+from clonelink.tables.results import SHARE_DECIMALS
 
 
 def texts_at(column: pa.Array | pa.ChunkedArray, places: Places) -> pa.Array:
@@ -35,6 +36,10 @@ def as_flags(truths: Mask) -> pa.Array:
     return _core.rows.take(["F", "T"], truths.astype(np.int32))
 
 
+def rounded(numbers: Floats) -> pa.Array:
+    return as_floats(numbers.round(SHARE_DECIMALS) + 0)  # the sum turns -0 into 0
+
+
 def only_where(column: pa.Array, kept: Mask) -> pa.Array:
     """Null in the other places."""
     return pc.if_else(as_integers(kept).cast(pa.bool_()), column, pa.nulls(len(column), column.type))
@@ -45,15 +50,23 @@ def first_filled(choices: Sequence[pa.Array]) -> pa.Array:
     return pc.coalesce(*(only_where(texts, lengths_of(texts) > 0) for texts in choices[:-1]), choices[-1])
 
 
-def joined(names: Sequence[str], codes: Codes, places: Places, size: int, separator: str) -> pa.Array:
+def listed_names(column: Categories, places: Places, size: int) -> pa.Array:
+    """For each of `size` places, the distinct values of its entries in their natural order, such as day7,day28."""
+    ranks = column.ranks(natural_key)
+    once = first_of_each(places, ranks)
+    once = once[np.lexsort((ranks[once], places[once]))]
+    return _joined(column.values, column.codes[once], places[once], size, ",")
+
+
+def listed_counts(names: Sequence[str], codes: Codes, counts: Floats, places: Places, size: int) -> pa.Array:
+    """For each of `size` places, its entries with their counts, such as day0=3;day7=12. They are sorted by place."""
+    kinds, firsts = factorize(codes, counts.astype(np.int64))
+    return _joined([f"{names[codes[at]]}={counts[at]:.0f}" for at in firsts], kinds, places, size, ";")
+
+
+def _joined(names: Sequence[str], codes: Codes, places: Places, size: int, separator: str) -> pa.Array:
     """For each of `size` places, the names of its entries in one text. The entries are sorted by place."""
     follows = np.diff(places, prepend=-1) == 0
     pieces = _core.rows.take([*names, *(separator + name for name in names)], codes + len(names) * follows)
     offsets, letters = string_buffers(pieces)
     return as_strings(offsets[np.cumsum(np.bincount(places, minlength=size))], letters.tobytes())
-
-
-def listed_counts(names: Sequence[str], codes: Codes, counts: Floats, places: Places, size: int) -> pa.Array:
-    """The same with a count for each entry, such as day0=3;day7=12."""
-    kinds, firsts = factorize(codes, counts.astype(np.int64))
-    return joined([f"{names[codes[at]]}={counts[at]:.0f}" for at in firsts], kinds, places, size, ";")

@@ -1,6 +1,6 @@
 """Public clonotypes: clones of several subjects that have the same V and J genes and nearly the same CDR3.
 
-A clone takes part with its commonest genes and CDR3. The clone that is close to those of the most subjects becomes the
+A clone enters with its commonest genes and CDR3. The clone that is close to those of the most subjects becomes the
 first centre and gathers all that are close to it; then the same is done with those that are left. So each member is
 within the limit of its centre, however dense the data, where linking near neighbours would chain unrelated CDR3s.
 
@@ -15,6 +15,7 @@ import pyarrow as pa
 
 from clonelink import _core
 from clonelink.arrays import (
+    Categories,
     Codes,
     Counts,
     Floats,
@@ -23,16 +24,14 @@ from clonelink.arrays import (
     Places,
     first_of_each,
     group_numbers,
-    natural_key,
     rows_where,
 )
 from clonelink.describe.abundance import Census
 from clonelink.describe.choices import heaviest_texts
-from clonelink.describe.texts import alphabetical_ranks, as_flags, joined, sequences_at, text_codes, texts_at
+from clonelink.describe.texts import alphabetical_ranks, as_flags, listed_names, sequences_at, text_codes, texts_at
 from clonelink.errors import DataError
 from clonelink.germline.calls import Calls, gene_pairs
 from clonelink.progress import step
-from clonelink.repertoire.given_clones import subject_ranks
 from clonelink.tables.arrow import as_floats, as_integers, lengths_of, spelled_out
 from clonelink.tables.results import ResultTable
 
@@ -42,7 +41,7 @@ class Clonotypes:
     """Each array has a value for each clone of the census, except the last two: one for each clonotype."""
 
     census: Census
-    subjects: Codes  # numbered in the order of their names
+    subjects: Categories
     v: Calls
     j: Calls
     cdr3s: pa.Array
@@ -55,10 +54,7 @@ class Clonotypes:
     def table(self) -> ResultTable:
         """One row for each clonotype."""
         members = rows_where(self.public_ids > 0)
-        members = members[np.lexsort((self.subjects[members], self.public_ids[members]))]
         places, size = self.public_ids[members] - 1, len(self.centres)
-        once = first_of_each(places, self.subjects[members])
-        names = sorted(self.census.chains.repertoire.subjects.values, key=natural_key)
         lowest = np.ones(size)
         np.minimum.at(lowest, places, self.identities[members])
         columns = {
@@ -67,7 +63,7 @@ class Clonotypes:
             "j_call": spelled_out(self.j.spelled().at(self.centres)),
             "centre_cdr3_aa": texts_at(self.cdr3s, self.centres),
             "subjects": as_integers(self.subject_counts),
-            "subject_ids": joined(names, self.subjects[members[once]], places[once], size, ","),
+            "subject_ids": listed_names(self.subjects.at(members), places, size),
             "clones": as_integers(np.bincount(places, minlength=size)),
             "size": as_integers(np.bincount(places, self.census.sizes[members], size)),
             "lowest_identity": as_floats(lowest.round(4)),
@@ -82,7 +78,7 @@ def find_clonotypes(census: Census, identity: float, threads: int) -> Clonotypes
     """No clone of the census may span subjects."""
     chains, rows, count = census.chains, census.rows, len(census.ids)
     subjects = np.zeros(count, np.int32)
-    subjects[census.clones] = subject_ranks(chains)[rows]
+    subjects[census.clones] = chains.repertoire.subjects.codes[rows]
     if subjects.min() == subjects.max():
         raise DataError(
             f"{chains.repertoire.name}: the clones are of one subject, and public clonotypes need several; "
@@ -118,8 +114,8 @@ def find_clonotypes(census: Census, identity: float, threads: int) -> Clonotypes
     is_to_centre = centre_of[neighbours] == clones
     to_centre[neighbours[is_to_centre]] = identities[is_to_centre]
     identical = None if chains.options.compares_residues else _shares_a_junction(census, junctions, subjects)
-    subject_counts = shared_by[centres].astype(np.int32)
-    return Clonotypes(census, subjects, v, j, cdr3s, public_ids, to_centre, identical, centres, subject_counts)
+    named, subject_counts = Categories(subjects, chains.repertoire.subjects.values), shared_by[centres].astype(np.int32)
+    return Clonotypes(census, named, v, j, cdr3s, public_ids, to_centre, identical, centres, subject_counts)
 
 
 def _close_clones(cdr3s: pa.Array, v: Calls, j: Calls, identity: float, threads: int) -> tuple[Places, Places, Floats]:

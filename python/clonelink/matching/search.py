@@ -73,7 +73,7 @@ def _with_families(genes: Sequence[str]) -> set[str]:
 
 def _warn_of_absent_genes(wanted: Sequence[tuple[str, ...]], calls: Calls, column: str, name: str) -> None:
     """A gene that is spelled in another way would otherwise look like an antibody without relatives."""
-    present = _with_families([gene for genes in calls.sets for gene in genes])
+    present = _with_families(calls.names)
     if absent := [genes for genes in wanted if genes and present.isdisjoint(genes)]:
         logger.warning(
             f"{name}: queries that cannot have a hit, as no row has their {column}: {len(absent):,}, "

@@ -3,7 +3,8 @@
 import base64
 import io
 import warnings
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import matplotlib as mpl
 from matplotlib.figure import Figure
@@ -12,23 +13,24 @@ from matplotlib.rcsetup import cycler
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#F0E442", "#000000")
 GREY = "#999999"
+_STYLE = {
+    "axes.prop_cycle": cycler(color=COLOURS),
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "figure.constrained_layout.use": True,
+    "font.size": 10,
+    "legend.frameon": False,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "clonelink",  # the same plot gives the same bytes
+    "text.parse_math": False,  # a $ in a user's label is a $
+}
 
 
-def plot_style() -> AbstractContextManager[None]:
-    """Draw inside this context."""
-    return mpl.rc_context(
-        {
-            "axes.prop_cycle": cycler(color=COLOURS),
-            "axes.spines.right": False,
-            "axes.spines.top": False,
-            "figure.constrained_layout.use": True,
-            "font.size": 10,
-            "legend.frameon": False,
-            "svg.fonttype": "none",
-            "svg.hashsalt": "clonelink",  # the same plot gives the same bytes
-            "text.parse_math": False,  # a $ in a user's label is a $
-        }
-    )
+@contextmanager
+def plot_style() -> Iterator[None]:
+    """Draw inside this context, or in a function that it decorates."""
+    with mpl.rc_context(_STYLE):  # type: ignore[arg-type]
+        yield
 
 
 def figure_bytes(figure: Figure, file_format: str) -> bytes:

@@ -32,51 +32,32 @@ class Panel:
     groups: int  # all that it has
 
 
-@dataclass(frozen=True)
-class Tracks:
-    clones: list[dict[str, Any]]
-    frequencies: Floats  # a row for each clone and a column for each group of the panel
-
-
 class GroupViews:
     def __init__(self, study: Study) -> None:
         self._study, self._breakdown = study, study.breakdown
         by = self._breakdown.by
         self.noun = "sample" if by == ("sample_id",) else "group"
         self.heading = "Sample" if by == ("sample_id",) else " / ".join(by) or "Group"
-        self.by = by
         self.count = len(self._breakdown.groups)
         self.has_subjects = any(group.subject for group in self._breakdown.groups)
-        self.plotted_groups = self._largest(np.arange(self.count, dtype=np.int32), _MOST_PLOTTED_GROUPS)
+        self._places = np.arange(self.count, dtype=np.int32)
+        self.plotted_groups = self._largest(self._places, _MOST_PLOTTED_GROUPS)
 
     @cached_property
     def rows(self) -> list[dict[str, Any]]:
         """The table of groups, with each one's rarefied diversity and its isotypes by class."""
         table, rarefied, rows = pa.table(self._study.groups).to_pylist(), self._study.rarefied, []
-        for place in self._largest(np.arange(self.count, dtype=np.int32), _MOST_TABLE_ROWS):
-            row, hill = (
-                table[place],
-                zip(rarefied.hill[place], rarefied.lower[place], rarefied.upper[place], strict=True),
-            )
+        for place in self._largest(self._places, _MOST_TABLE_ROWS):
+            hill = zip(rarefied.hill[place], rarefied.lower[place], rarefied.upper[place], strict=True)
+            row = table[place] | {"depth": int(rarefied.depths[place])}
+            row["hill"] = [] if np.isnan(rarefied.hill[place, 0]) else list(hill)
             classes = {name: sum(n for key, n in row.items() if key.startswith(f"isotype_{name}")) for name in CLASSES}
-            row |= {
-                "hill": [] if np.isnan(rarefied.hill[place, 0]) else list(hill),
-                "depth": int(rarefied.depths[place]),
-            }
             rows.append(row | {"classes": classes, "with_isotype": sum(classes.values())})
         return rows
 
     @cached_property
     def classes(self) -> list[str]:
         return [name for name in CLASSES if any(row["classes"][name] for row in self.rows)]
-
-    @property
-    def shared_clones(self) -> int:
-        return self._study.sharing.clones
-
-    @property
-    def spans_subjects(self) -> bool:
-        return self._study.census.spans_subjects
 
     @cached_property
     def panels(self) -> list[Panel]:
@@ -91,13 +72,9 @@ class GroupViews:
         """Subjects that have one group each share a panel, so that their curves can be compared."""
         if self.comparable:
             return self.panels[:_MOST_CURVE_PANELS]
-        shown = self._largest(np.arange(self.count, dtype=np.int32), _MOST_IN_A_PANEL)
+        shown = self._largest(self._places, _MOST_IN_A_PANEL)
         groups = [self._breakdown.groups[place] for place in shown]
         return [Panel("", shown, [group.subject or group.name for group in groups], self.count)]
-
-    @property
-    def curves(self) -> int:
-        return sum(len(panel.places) for panel in self.curve_panels)
 
     @cached_property
     def comparable(self) -> list[Panel]:
@@ -108,15 +85,18 @@ class GroupViews:
         return [(panel, self._study.sharing.between(panel.places)) for panel in self.comparable[:_MOST_PANELS]]
 
     @cached_property
-    def tracks(self) -> list[tuple[Panel, Tracks]]:
-        """For each subject, the clones that reach the highest frequency in any of its groups."""
+    def tracks(self) -> list[tuple[Panel, list[dict[str, Any]], Floats]]:
+        """For each subject, the clones that reach the highest frequency in any of its groups.
+
+        The frequencies have a row for each clone and a column for each group of the panel.
+        """
         chosen = [(panel, *self._track(panel)) for panel in self.comparable[:_MOST_PANELS]]
         chosen = [(panel, clones, frequencies) for panel, clones, frequencies in chosen if len(clones)]
         if not chosen:
             return []
         table = CloneTable(self._study, np.concatenate([clones for _, clones, _ in chosen])).outline()
         records = iter(as_records(table, self._study.census.chains.options))
-        return [(panel, Tracks([next(records) for _ in clones], frequencies)) for panel, clones, frequencies in chosen]
+        return [(panel, [next(records) for _ in clones], frequencies) for panel, clones, frequencies in chosen]
 
     def _track(self, panel: Panel) -> tuple[Places, Floats]:
         breakdown, census = self._breakdown, self._study.census

@@ -57,6 +57,7 @@ class Findings:
         self._study, self._census, self._notes, self._run = study, study.census, notes, run
         self._chains = study.census.chains
         self._views = GroupViews(study)
+        self._subjects = len({group.subject for group in study.breakdown.groups})
         basis = run and run.record.basis
         self._threshold = basis if isinstance(basis, Threshold) else None
         self._evidence = basis if isinstance(basis, Evidence) else None
@@ -74,6 +75,7 @@ class Findings:
         census, chance = self._census, self._chance_links()
         return render_page(
             "clones.html",
+            study=self._study,
             run=self._run,
             inputs=short_names(self._chains.repertoire.files.values[1:]),
             options=self._chains.options,
@@ -134,10 +136,6 @@ class Findings:
             "doublets": int(cells.doublets.sum()),
             "reasons": _count_reasons(cells.reasons, cells.ids == 0),
         }
-
-    @cached_property
-    def _subjects(self) -> int:
-        return len({group.subject for group in self._study.breakdown.groups})
 
     @cached_property
     def _nearest(self) -> Floats:

@@ -1,19 +1,17 @@
 """The plots of what clones hold. Each draws counts, never rows, so that its cost does not grow with the input."""
 
-import math
 from collections.abc import Callable, Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 
 from clonelink.arrays import Places
 from clonelink.describe.abundance import Census
 from clonelink.describe.overlap import Overlap
 from clonelink.describe.study import Study
 from clonelink.pages.clones.groups import Panel
-from clonelink.pages.clones.plots import HALF, WHOLE, WIDE, fixed_axes, notice, plain_ticks
+from clonelink.pages.clones.plots import HALF, WHOLE, WIDE, count_ticks, fixed_axes, fixed_panels, notice, plain_ticks
 from clonelink.pages.figures import COLOURS, plot_style, short_label
 
 _LINE_COLOURS = tuple(colour for colour in COLOURS if colour != "#F0E442")  # a thin yellow line is lost on white
@@ -27,35 +25,33 @@ def members_of(census: Census) -> str:
     return "cells and bulk sequences" if census.has_cells_and_bulk else "cells" if census.in_cell.all() else "sequences"
 
 
+@plot_style()
 def plot_clone_sizes(census: Census) -> Figure:
     clones = np.bincount(census.sizes)
     sizes = np.flatnonzero(clones)
-    with fixed_axes(HALF, f"{members_of(census).capitalize()} in the clone", "Clones") as (figure, axes):
-        axes.plot(sizes, clones[sizes], "o", markersize=4)
-        _log_axes(axes, sizes[-1], (0.7, max(clones.max() * 1.5, 12)), WHOLE)
+    figure, axes = fixed_axes(HALF, f"{members_of(census).capitalize()} in the clone", "Clones")
+    axes.plot(sizes, clones[sizes], "o", markersize=4)
+    _log_axes(axes, sizes[-1], (0.7, max(clones.max() * 1.5, 12)), WHOLE)
     return figure
 
 
+@plot_style()
 def plot_rank_abundance(study: Study, panels: Sequence[Panel]) -> Figure:
     """All panels have the same axes, and each of a panel's curves has a colour and dash of its own."""
-    breakdown, diversity = study.breakdown, study.diversity
-    shown = np.concatenate([panel.places for panel in panels])
-    least = min(breakdown.frequencies[np.isin(breakdown.places, shown)].min(), 0.05)
-    limits = (least / 1.5, max(diversity.largest[shown].max() * 1.5, least * 4))
-    columns = min(len(panels), 2)
+    breakdown, shown = study.breakdown, np.concatenate([panel.places for panel in panels])
+    frequencies = breakdown.frequencies[np.isin(breakdown.places, shown)]
+    least = min(frequencies.min(), 0.05)
+    limits = (least / 1.5, max(frequencies.max() * 1.5, least * 4))
     names = [short_label(name, _LEGEND_LETTERS) for panel in panels if len(panel.names) > 1 for name in panel.names]
     legend = 0.5 + 0.8 * _LETTER_INCHES * max(map(len, names)) if names else 0
-    width, height, rows = HALF[0] + 0.6 * legend, HALF[1], math.ceil(len(panels) / columns)
-    with plot_style():
-        # Margins in inches, since working them out would draw every panel three times.
-        figure = Figure((width * columns, height * rows), layout="none")  # type: ignore[arg-type]
-        for at, panel in enumerate(panels):
-            left, bottom = at % columns + 0.95 / width, rows - 1 - at // columns + 0.55 / height
-            box = (left / columns, bottom / rows, (1 - (1.1 + legend) / width) / columns, (1 - 0.85 / height) / rows)
-            axes = figure.add_axes(box, xlabel="Rank of the clone", ylabel="Frequency")
-            axes.set_title(short_label(panel.subject), size=10, weight="bold", y=1)
-            _draw_curves(axes, study, panel)
-            _log_axes(axes, diversity.richness[shown].max(), limits, _percent)
+    width, height = HALF[0] + 0.6 * legend, HALF[1]
+    box = (0.95 / width, 0.55 / height, 1 - (1.1 + legend) / width, 1 - 0.85 / height)
+    figure, grid = fixed_panels((width, height), box, len(panels))
+    for axes, panel in zip(grid, panels, strict=True):
+        axes.set(xlabel="Rank of the clone", ylabel="Frequency")
+        axes.set_title(short_label(panel.subject), size=10, weight="bold", y=1)
+        _draw_curves(axes, study, panel)
+        _log_axes(axes, breakdown.richness[shown].max(), limits, _percent)
     return figure
 
 
@@ -75,6 +71,7 @@ def _draw_curves(axes: Axes, study: Study, panel: Panel) -> None:
         )
 
 
+@plot_style()
 def plot_diversity(study: Study, places: Places) -> Figure:
     """A dot and its interval for each group that has a rarefied diversity, in its subject's colour."""
     rarefied, groups = study.rarefied, study.breakdown.groups
@@ -87,40 +84,34 @@ def plot_diversity(study: Study, places: Places) -> Figure:
     lines, width, height = np.arange(len(places)), WIDE[0], 0.75 + 0.2 * len(places)
     margin = 0.3 + _LETTER_INCHES * max(map(len, labels))
     step = (width - margin) / len(_ORDER_NAMES)
-    with plot_style():
-        figure = Figure((width, height), layout="none")  # type: ignore[arg-type]
-        for order, name in enumerate(_ORDER_NAMES):
-            box = ((margin + order * step) / width, 0.55 / height, (step - 0.35) / width, 1 - 0.65 / height)
-            axes = figure.add_axes(box, xlabel=name, ylim=(len(places) - 0.5, -0.5), yticks=[])
-            right = 1.05 * rarefied.upper[places, order].max()
-            axes.hlines(lines, 0, right, color="#e6eaf0", zorder=0)
-            axes.hlines(lines, rarefied.lower[places, order], rarefied.upper[places, order], colors=colours)
-            axes.scatter(rarefied.hill[places, order], lines, s=14, c=colours, zorder=3)
-            axes.set_xlim(0, right)
-            axes.xaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10], integer=True))
-            axes.xaxis.set_major_formatter("{x:,.0f}")
-        first = figure.axes[0]
-        for line, label in enumerate(labels):  # as plain text, which Matplotlib makes much faster than ticks
-            first.text(-0.03, line, label, transform=first.get_yaxis_transform(), ha="right", va="center", size=9)
+    figure = Figure((width, height), layout="none")  # type: ignore[arg-type]
+    for order, name in enumerate(_ORDER_NAMES):
+        box = ((margin + order * step) / width, 0.55 / height, (step - 0.35) / width, 1 - 0.65 / height)
+        axes = figure.add_axes(box, xlabel=name, ylim=(len(places) - 0.5, -0.5), yticks=[])
+        right = 1.05 * rarefied.upper[places, order].max()
+        axes.hlines(lines, 0, right, color="#e6eaf0", zorder=0)
+        axes.hlines(lines, rarefied.lower[places, order], rarefied.upper[places, order], colors=colours)
+        axes.scatter(rarefied.hill[places, order], lines, s=14, c=colours, zorder=3)
+        axes.set_xlim(0, right)
+        count_ticks(axes.xaxis, 3)
+    first = figure.axes[0]
+    for line, label in enumerate(labels):  # as plain text, which Matplotlib makes much faster than ticks
+        first.text(-0.03, line, label, transform=first.get_yaxis_transform(), ha="right", va="center", size=9)
     return figure
 
 
+@plot_style()
 def plot_sharing(panels: Sequence[tuple[Panel, Overlap]]) -> Figure:
     """The page's tables of shared clones, as one picture."""
     if not panels:
         return notice("No subject has two samples, so there are none to share a clone.")
-    columns, side = min(len(panels), 2), max(len(panel.names) for panel, _ in panels)
-    rows, margin = (
-        math.ceil(len(panels) / columns),
-        0.4 + _LETTER_INCHES * max(len(short_label(name)) for panel, _ in panels for name in panel.names),
-    )
+    side = max(len(panel.names) for panel, _ in panels)
+    margin = 0.4 + _LETTER_INCHES * max(len(short_label(name)) for panel, _ in panels for name in panel.names)
     width, height = margin + 0.2 + 0.5 * side, 0.7 * margin + 0.7 + 0.25 * side
-    with plot_style():
-        figure = Figure((width * columns, height * rows), layout="none")  # type: ignore[arg-type]
-        for at, (panel, overlap) in enumerate(panels):
-            left, bottom = at % columns + margin / width, rows - 1 - at // columns + (0.7 * margin + 0.2) / height
-            box = (left / columns, bottom / rows, 0.5 * side / width / columns, 0.25 * side / height / rows)
-            _draw_sharing(figure.add_axes(box), panel, overlap)
+    box = (margin / width, (0.7 * margin + 0.2) / height, 0.5 * side / width, 0.25 * side / height)
+    figure, grid = fixed_panels((width, height), box, len(panels))
+    for axes, (panel, overlap) in zip(grid, panels, strict=True):
+        _draw_sharing(axes, panel, overlap)
     return figure
 
 

@@ -13,7 +13,7 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 from clonelink.evaluation.comparison import Comparison
 from clonelink.evaluation.options import SHORT_JUNCTION
 from clonelink.evaluation.trials import BASELINE
-from clonelink.pages.figures import COLOURS, GREY
+from clonelink.pages.figures import COLOURS, GREY, short_label
 
 MAX_DATASETS = 12  # in a figure; the tables have them all
 _LABELS = {"specificity": "Specificity", "sensitivity": "Sensitivity", "ppv": "PPV"}
@@ -183,5 +183,4 @@ def _legend(figure: Figure, *panels: Axes) -> None:
 
 
 def _short(name: object) -> str:
-    text = str(name).lstrip("_")  # Matplotlib hides a label that starts with _
-    return text if len(text) <= 24 else f"{text[:11]}…{text[-12:]}"
+    return short_label(str(name).lstrip("_"), 24)  # Matplotlib hides a label that starts with _

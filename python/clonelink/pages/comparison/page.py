@@ -79,6 +79,4 @@ def _paired(tests: pd.DataFrame, methods: list[str]) -> dict[str, dict[str, dict
 
 
 def _records(table: pd.DataFrame) -> list[dict[Any, Any]]:
-    return [
-        {name: None if pd.isna(value) else value for name, value in row.items()} for row in table.to_dict("records")
-    ]
+    return table.astype(object).where(table.notna(), None).to_dict("records")

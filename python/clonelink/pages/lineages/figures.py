@@ -66,12 +66,10 @@ class TreeDrawing:
             if is_line:
                 lines.append(node)
                 continue
-            parts = [
-                (child, False) for child in sorted(children[node], key=lambda child: (sizes[child], depths[child]))
-            ]
+            order = [(child, False) for child in sorted(children[node], key=lambda at: (sizes[at], depths[at]))]
             if sampled[node]:
-                parts.insert(len(parts) // 2, (node, True))
-            waiting += reversed(parts)
+                order.insert(len(order) // 2, (node, True))
+            waiting += reversed(order)
         heights = np.zeros(count)
         heights[lines] = np.arange(len(lines))
         for node in np.flatnonzero(~sampled)[::-1]:
@@ -79,26 +77,26 @@ class TreeDrawing:
         return depths, heights, lines
 
 
+@plot_style()
 def draw_lineage(tree: TreeDrawing) -> Figure:
     depths, heights, lines = tree.layout()
     tall = min(_TALLEST, max(2.8, 1.5 + _INCHES_PER_ROW * len(lines)))
-    with plot_style():
-        figure = Figure(figsize=(10, tall))
-        widths = [1.25, *[1 / len(tree.chains) ** 0.5] * len(tree.chains)]
-        left, *right = figure.subplots(1, len(widths), sharey=True, width_ratios=widths)
-        _draw_branches(left, tree, depths, heights, lines)
-        line_points = 72 * (tall - 1.3) / len(lines)
-        handles = _draw_nodes(left, tree, depths, heights, smallest=float(np.clip(0.45 * line_points, 2, 6)))
-        for axes, chain in zip(right, tree.chains, strict=True):
-            _draw_mutations(axes, chain, lines, min(line_points, 10))
-        left.set(ylim=(len(lines) - 0.2 + 0.01 * len(lines), -0.8 - 0.01 * len(lines)), yticks=[])
-        left.set_title(tree.title, loc="left", fontsize=11, pad=14)
-        changes = [_key(f"to {base}", "|", colour, 8) for base, colour in _BASE_COLOURS.items() if base != "-"]
-        if any("-" in sequence for chain in tree.chains for sequence in chain.sequences):
-            changes.append(_key("deleted", "|", _BASE_COLOURS["-"], 8))
-        spacing = {"fontsize": 8, "columnspacing": 1, "handletextpad": 0.3}
-        figure.legend(handles=handles, loc="outside lower left", ncols=6 if len(handles) <= 6 else 5, **spacing)
-        figure.legend(handles=changes, loc="outside lower right", ncols=3 if len(changes) > 4 else 4, **spacing)
+    figure = Figure(figsize=(10, tall))
+    widths = [1.25, *[1 / len(tree.chains) ** 0.5] * len(tree.chains)]
+    left, *right = figure.subplots(1, len(widths), sharey=True, width_ratios=widths)
+    _draw_branches(left, tree, depths, heights, lines)
+    line_points = 72 * (tall - 1.3) / len(lines)
+    handles = _draw_nodes(left, tree, depths, heights, smallest=float(np.clip(0.45 * line_points, 2, 6)))
+    for axes, chain in zip(right, tree.chains, strict=True):
+        _draw_mutations(axes, chain, lines, min(line_points, 10))
+    left.set(ylim=(len(lines) - 0.2 + 0.01 * len(lines), -0.8 - 0.01 * len(lines)), yticks=[])
+    left.set_title(tree.title, loc="left", fontsize=11, pad=14)
+    changes = [_key(f"to {base}", "|", colour, 8) for base, colour in _BASE_COLOURS.items() if base != "-"]
+    if any("-" in sequence for chain in tree.chains for sequence in chain.sequences):
+        changes.append(_key("deleted", "|", _BASE_COLOURS["-"], 8))
+    spacing = {"fontsize": 8, "columnspacing": 1, "handletextpad": 0.3}
+    figure.legend(handles=handles, loc="outside lower left", ncols=6 if len(handles) <= 6 else 5, **spacing)
+    figure.legend(handles=changes, loc="outside lower right", ncols=3 if len(changes) > 4 else 4, **spacing)
     return figure
 
 

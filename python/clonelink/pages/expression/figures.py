@@ -1,7 +1,8 @@
 """The plots of the expression reports. Each function returns a data URL."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, TypeVar
+from itertools import cycle
+from typing import TypeVar
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -16,7 +17,7 @@ from clonelink.pages.figures import COLOURS, figure_url, short_label
 _Item = TypeVar("_Item")
 _MOST_NAMED = 30
 _HEATMAP_SIDE = 400
-_HUES = COLOURS[:7]  # without black
+HUES = COLOURS[:7]  # without black
 
 
 def spread(items: list[_Item], most: int) -> list[_Item]:
@@ -44,13 +45,13 @@ def marker_heatmap(means: Floats, features: Sequence[str], inside: Mapping[str, 
 
 def silhouette_bars(panels: Mapping[str, Mapping[str, Floats]]) -> str:
     """For each panel, each cluster's silhouette widths from the widest down."""
-    figure, axes = _grid(len(panels), height=2.2)
+    figure, axes = grid(len(panels), height=2.2)
     for plot, (title, clusters) in zip(axes, panels.items(), strict=True):
         edges = np.cumsum([0, *map(len, clusters.values())])
-        for place, widths in enumerate(clusters.values()):
+        for place, (widths, hue) in enumerate(zip(clusters.values(), cycle(HUES))):
             steps = min(len(widths), 200)
             heights = np.quantile(widths, np.linspace(1, 0, steps))
-            plot.stairs(heights, np.linspace(edges[place], edges[place + 1], steps + 1), fill=True, color=_hue(place))
+            plot.stairs(heights, np.linspace(edges[place], edges[place + 1], steps + 1), fill=True, color=hue)
         if len(clusters) <= _MOST_NAMED:
             names = ["." + name.rpartition(".")[2] if "." in name else name for name in clusters]
             plot.set_xticks((edges[:-1] + edges[1:]) / 2, names, fontsize=8)
@@ -61,7 +62,7 @@ def silhouette_bars(panels: Mapping[str, Mapping[str, Floats]]) -> str:
 
 def by_k(curves: Mapping[str, Mapping[int, float]]) -> str:
     """One panel for each measure, against the number of clusters."""
-    figure, axes = _grid(len(curves), height=2.5, columns=max(len(curves), 3))
+    figure, axes = grid(len(curves), height=2.5, columns=max(len(curves), 3))
     for plot, (measure, values) in zip(axes, curves.items(), strict=True):
         plot.plot(list(values), list(values.values()), marker="o", markersize=4)
         plot.set(xlabel="Clusters, k", ylabel=measure)
@@ -81,29 +82,21 @@ def consensus_cdfs(result: ConsensusResult, ks: Iterable[int]) -> str:
 
 
 def consensus_heatmaps(result: ConsensusResult, ks: Sequence[int]) -> str:
-    figure, axes = _grid(len(ks), height=3.2)
+    figure, axes = grid(len(ks), height=3.2)
+    hues = ListedColormap(HUES)
     for plot, k in zip(axes, ks, strict=True):
         order = result.by_k[k].leaf_order
         order = order[:: -(-len(order) // _HEATMAP_SIDE)]
         shares = result.consensus_matrix(k)[np.ix_(order, order)]
         plot.imshow(shares, cmap="Blues", vmin=0, vmax=1, extent=(0, 1, 0, 1))
-        strip: dict[str, Any] = {
-            "cmap": ListedColormap(_HUES),
-            "vmin": 0,
-            "vmax": len(_HUES),
-            "interpolation": "nearest",
-        }
-        plot.imshow(result.by_k[k].classes[order][None] % len(_HUES), extent=(0, 1, 1.01, 1.05), **strip)
+        strip = result.by_k[k].classes[order][None] % len(HUES)
+        plot.imshow(strip, hues, vmin=0, vmax=len(HUES), extent=(0, 1, 1.01, 1.05), interpolation="nearest")
         plot.set(xlim=(0, 1), ylim=(0, 1.05), xticks=[], yticks=[])
         plot.set_title(f"k = {k}", fontsize=10)
     return figure_url(figure, "png")
 
 
-def _hue(place: int) -> str:
-    return _HUES[place % len(_HUES)]
-
-
-def _grid(count: int, height: float, columns: int = 3) -> tuple[Figure, list[Axes]]:
+def grid(count: int, height: float, columns: int = 3, width: float = 9.9) -> tuple[Figure, list[Axes]]:
     rows = -(-count // columns)
-    figure = Figure(figsize=(9.9, height * rows))
+    figure = Figure(figsize=(width, height * rows))
     return figure, [figure.add_subplot(rows, columns, place + 1) for place in range(count)]

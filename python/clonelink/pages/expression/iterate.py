@@ -1,7 +1,7 @@
 """What the report of `iterate` has beyond the others: the major clusters, markers, the tree, and rival methods."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -42,6 +42,10 @@ def iterate_values(result: IterateResult, embedding: Embedding, labels: Mapping[
         major: in_natural_order(name for name, own in result.major_of.items() if own == major)
         for major in result.major_clusters
     }
+    markers = defaultdict(list)
+    for marker in [*result.markers, *result.major_markers]:
+        markers[marker.cluster].append(marker)
+    final = {"Major clusters": shown["major_cluster"], "Clusters": shown["cluster"]}
     iterations = {f"Iteration {depth}": shown[f"iteration_{depth}"] for depth in depths}
     return {
         "root": ROOT,
@@ -50,29 +54,22 @@ def iterate_values(result: IterateResult, embedding: Embedding, labels: Mapping[
         "majors": {major: (len(rows), inside[major]) for major, rows in result.major_clusters.items()},
         "left_in": sum(bool(split.set_aside) for split in result.splits),
         "reasons": Counter(result.notes.values()).most_common(),
-        "markers": _by_cluster([*result.markers, *result.major_markers]),
-        "heatmap": _heatmap(result, inside),
+        "markers": markers,
+        "heatmap": _heatmap(result, inside, markers),
         "silhouettes": silhouettes and figures.silhouette_bars(silhouettes),
         "hidden_splits": len(made) - len(silhouettes),
-        "maps": maps(embedding.points, {"Major clusters": shown["major_cluster"], "Clusters": shown["cluster"]}),
+        "maps": maps(embedding.points, final),
         "iteration_maps": (len(depths) > 1 or result.notes) and maps(embedding.points, iterations),
-        **_rivals(result, embedding, shown, [len(result.history.clusters[depth - 1]) for depth in depths], labels),
+        **_rivals(result, embedding, final, [len(result.history.clusters[depth - 1]) for depth in depths], labels),
     }
 
 
-def _by_cluster(markers: Iterable[Marker]) -> dict[str, list[Marker]]:
-    found = defaultdict(list)
-    for marker in markers:
-        found[marker.cluster].append(marker)
-    return found
-
-
-def _heatmap(result: IterateResult, inside: Mapping[str, list[str]]) -> str | None:
+def _heatmap(result: IterateResult, inside: Mapping[str, list[str]], markers: Mapping[str, list[Marker]]) -> str | None:
     """Each major cluster's markers, then those that tell its clusters from their siblings."""
     largest = sorted(result.clusters, key=lambda name: -len(result.clusters[name]))[:_MOST_HEATMAP_CLUSTERS]
     inside = {major: kept for major, names in inside.items() if (kept := [name for name in names if name in largest])}
     owners = [owner for major, names in inside.items() for owner in [major, *(names if len(names) > 1 else [])]]
-    markers, each = _by_cluster([*result.markers, *result.major_markers]), _HEATMAP_MARKERS // len(owners)
+    each = _HEATMAP_MARKERS // len(owners)
     columns: list[int] = []
     for owner in owners:
         columns += [marker.column for marker in markers[owner] if marker.column not in columns][: np.clip(each, 1, 8)]
@@ -86,7 +83,7 @@ def _heatmap(result: IterateResult, inside: Mapping[str, list[str]]) -> str | No
 def _rivals(
     result: IterateResult,
     embedding: Embedding,
-    shown: Mapping[str, Labels],
+    final: Mapping[str, Labels],
     ks: list[int],
     labels: Mapping[str, Labels],
 ) -> dict[str, Any]:
@@ -103,13 +100,12 @@ def _rivals(
         chosen = {max(means, key=means.__getitem__), *ks[-1:]} & means.keys()
         stable = {f"Consensus, k = {k}": resampled.partitions()[f"k{k}"] for k in sorted(chosen)}
         curve = figures.by_k({"Mean cluster consensus": means})
-    methods = {"Major clusters": shown["major_cluster"], "Clusters": shown["cluster"], **flat, **stable}
     return {
         "flat_maps": flat and maps(embedding.points, flat),
         "consensus_maps": stable and maps(embedding.points, stable),
         "consensus_curve": curve,
         "rivals": {
             method: [adjusted_rand(found, embedding.of(known)) for known in labels.values()]
-            for method, found in methods.items()
+            for method, found in {**final, **flat, **stable}.items()
         },
     }

@@ -7,16 +7,16 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba_array
-from matplotlib.figure import Figure
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
 from clonelink.arrays import Floats
 from clonelink.expression.agreement import Labels
 from clonelink.expression.result import in_natural_order
-from clonelink.pages.figures import COLOURS, GREY, figure_url, short_label
+from clonelink.pages.expression.figures import HUES, grid
+from clonelink.pages.figures import GREY, figure_url, short_label
 
-_FEW_COLOURS = to_rgba_array(COLOURS[:7])
+_FEW_COLOURS = to_rgba_array(HUES)
 _MANY_COLOURS = np.delete(colormaps["tab20"](np.arange(20)), [14, 15], axis=0)  # without its greys
 _SHAPES = "o^sDvP"  # for the clusters that use a colour again
 _LEGEND_ROWS = 20
@@ -25,10 +25,8 @@ _MOST_IN_LEGEND = 2 * _LEGEND_ROWS
 
 def maps(points: Floats, panels: Mapping[str, Labels]) -> str:
     """A data URL of the same points once for each panel, coloured by its clusters. None is a grey cross."""
-    rows = -(-len(panels) // 2)
-    figure = Figure(figsize=(10.4, 4 * rows))
-    for place, (title, clusters) in enumerate(panels.items()):
-        plot = figure.add_subplot(rows, 2, place + 1)
+    figure, axes = grid(len(panels), height=4, columns=2, width=10.4)
+    for plot, (title, clusters) in zip(axes, panels.items(), strict=True):
         _draw(plot, points, [None if cluster is None else str(cluster) for cluster in clusters])
         plot.set_title(short_label(title, 45), fontsize=11)
     return figure_url(figure, "png")

@@ -125,7 +125,7 @@ def test_neither_row_order_nor_threads_nor_batches_matter(run, request, monkeypa
     else:
         frame = request.getfixturevalue(kind)
     first = run(frame, "--threads", 2)
-    monkeypatch.setattr(build, "_BATCH_MEMBERS", 50)
+    monkeypatch.setattr(build, "_BATCH_DESCENDANTS", 50)
     second = run(frame.sample(frac=1, random_state=0), "--threads", 1, folder="other")
     for name in FILES[1:]:
         assert (first / name).read_bytes() == (second / name).read_bytes(), name

@@ -7,7 +7,7 @@ import numpy as np
 
 from clonelink import __version__
 from clonelink.ancestry.build import Batch
-from clonelink.ancestry.members import Members
+from clonelink.ancestry.descendants import Descendants
 from clonelink.arrays import Rows
 from clonelink.repertoire.subjects import Repertoire
 from clonelink.tables.arrow import as_integers
@@ -27,8 +27,8 @@ class ClonesFile:
         self._nodes: list[bytes] = []  # the format lists them again, after the last clone
         file.write(f'{{"Info": {json.dumps(_INFO)},\n"Clone": [')
 
-    def add(self, members: Members, batch: Batch) -> None:
-        repertoire, rows = members.repertoire, members.rows[batch.sampled]
+    def add(self, descendants: Descendants, batch: Batch) -> None:
+        repertoire, rows = descendants.repertoire, descendants.rows[batch.sampled]
         given = repertoire.label("repertoire_id")
         repertoires = [quoted(value) if value else "null" for value in given.values]
         first_rows: dict[int, tuple[str, str]] = {}
@@ -54,7 +54,7 @@ class ClonesFile:
             sources = {first_rows[node][1] for node in range(begin, end) if node in first_rows}
             source = sources.pop() if len(sources) == 1 else "null"
             clones.append(
-                f'{{"clone_id":{quoted(members.ids[clone])},"repertoire_id":{source},'
+                f'{{"clone_id":{quoted(descendants.ids[clone])},"repertoire_id":{source},'
                 f'"repertoire_group_id":null,"clone_class":"Rearrangement","clone_count":{sizes[place]},'
                 f'"inferred_ancestor":"{names[begin]}","tree":"{batch.newick[place]}","nodes":[{",".join(nodes[begin:end])}]}}'
             )

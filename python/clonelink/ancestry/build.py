@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 
 from clonelink import _core
-from clonelink.ancestry.members import Members, made_unique
+from clonelink.ancestry.descendants import Descendants, made_unique
 from clonelink.ancestry.models import gene_knowledge, mutation_model
 from clonelink.ancestry.options import LineageOptions
 from clonelink.ancestry.plan import REASONS, Plan, Reason
@@ -25,7 +25,7 @@ from clonelink.progress import progress
 from clonelink.tables.arrow import as_numbers
 from clonelink.tables.results import SHARE_DECIMALS, ResultTable
 
-_BATCH_MEMBERS = 1 << 14
+_BATCH_DESCENDANTS = 1 << 14
 _LONGEST_LABEL = 60
 
 # The long columns of text, which hold nothing that a user wrote.
@@ -44,62 +44,62 @@ class Batch:
     newick: list[str]
     first_nodes: Places  # of each tree in `nodes`, and one more for the end
     parents: Places  # of each node, counted within its tree; -1 at the root
-    sampled: Places  # the members of the trees' first chains
+    sampled: Places  # the descendants of the trees' first chains
     sampled_nodes: Places  # and their places in `nodes`
 
 
 class Builder:
-    def __init__(self, members: Members, plan: Plan, options: LineageOptions, threads: int) -> None:
-        self.members, self.plan, self._threads = members, plan, threads
-        self.abundances = members.abundances()
-        aligned = members.aligned
-        self.places = np.full(len(members.rows) + 1, -1, np.int32)  # among the kernel's rows; the last is for -1
+    def __init__(self, descendants: Descendants, plan: Plan, options: LineageOptions, threads: int) -> None:
+        self.descendants, self.plan, self._threads = descendants, plan, threads
+        self.abundances = descendants.abundances()
+        aligned = descendants.aligned
+        self.places = np.full(len(descendants.rows) + 1, -1, np.int32)  # among the kernel's rows; the last is for -1
         self.places[aligned] = np.arange(len(aligned))
         # Names for files and nodes, in letters that neither a file system nor Newick objects to.
         wanted = rows_where(plan.reasons == Reason.NONE).tolist()
         safe = made_unique(
-            [re.sub(r"^[.-]|[^A-Za-z0-9_.-]", "_", members.ids[clone])[:_LONGEST_LABEL] for clone in wanted]
+            [re.sub(r"^[.-]|[^A-Za-z0-9_.-]", "_", descendants.ids[clone])[:_LONGEST_LABEL] for clone in wanted]
         )
         self.labels = dict(zip(wanted, safe, strict=True))
         self.kernel = _core.ancestry.Clones(
-            members.alignments,
-            rows=members.places[aligned],
-            mutations=members.mutations,
+            descendants.alignments,
+            rows=descendants.places[aligned],
+            mutations=descendants.mutations,
             chains=plan.chains[aligned],
             partners=self.places[plan.partners[aligned]],
             abundances=self.abundances[aligned],
-            isotypes=switch_order(members.isotypes())[aligned],
+            isotypes=switch_order(descendants.isotypes())[aligned],
             first_chains=plan.first_chains,
             loci=plan.loci,
-            labels=[self.labels.get(clone, "") for clone in range(len(members.ids))],
+            labels=[self.labels.get(clone, "") for clone in range(len(descendants.ids))],
             genes=gene_knowledge(load_germlines(options.germlines), np.unique(plan.loci).tolist()),
             mutation_model=mutation_model(),
             align=align_with_gaps,
         )
         self._has_light = bool((plan.partners >= 0).any())
-        # Each member's mutations, and the sites compared.
-        self.mutations, self.sites = np.zeros((2, len(members.rows)), np.int32)
-        self.mutations[aligned], self.sites[aligned] = members.mutations.counts(), members.mutations.sites()
+        # Each descendant's mutations, and the sites compared.
+        self.mutations, self.sites = np.zeros((2, len(descendants.rows)), np.int32)
+        self.mutations[aligned], self.sites[aligned] = descendants.mutations.counts(), descendants.mutations.sites()
 
     def batches(self) -> Iterator[Batch]:
         """In the order of the clones. Afterwards the kernel knows every row's node and mutations."""
-        clones = self.members.clones
+        clones = self.descendants.clones
         order = np.argsort(clones, kind="stable").astype(np.int32)
         starts = np.concatenate([[0], np.cumsum(np.bincount(clones))])
-        edges = np.unique(np.searchsorted(starts, [*range(0, len(clones), _BATCH_MEMBERS), len(clones)])).tolist()
+        edges = np.unique(np.searchsorted(starts, [*range(0, len(clones), _BATCH_DESCENDANTS), len(clones)])).tolist()
         with progress("Building lineages", len(clones)) as advance:
             for begin, end in pairwise(edges):
                 yield self._batch(begin, end, order[starts[begin] : starts[end]])
                 advance(starts[end] - starts[begin])
 
     def _batch(self, begin: int, end: int, inside: Places) -> Batch:
-        members, plan = self.members, self.plan
+        descendants, plan = self.descendants, self.plan
         of_clones, of_chains, of_nodes = self.kernel.build(begin, end, self._threads)
         numbers = self.kernel.row_numbers(self.places[inside])
         node_counts = of_clones["nodes"]
         first_nodes = np.concatenate([[0], np.cumsum(node_counts)]).astype(np.int32)
         sampled = inside[numbers["node"] >= 0]
-        sampled_nodes = first_nodes[members.clones[sampled] - begin] + numbers["node"][numbers["node"] >= 0]
+        sampled_nodes = first_nodes[descendants.clones[sampled] - begin] + numbers["node"][numbers["node"] >= 0]
 
         clone_of_node = np.repeat(np.arange(end - begin, dtype=np.int32), node_counts)
         rows, abundances = (
@@ -107,7 +107,7 @@ class Builder:
             for weights in (None, self.abundances[sampled])
         )
         nodes = {
-            "clone_id": _core.rows.take(members.ids[begin:end], clone_of_node),
+            "clone_id": _core.rows.take(descendants.ids[begin:end], clone_of_node),
             "node": of_nodes["name"],
             "parent": of_nodes["parent_name"],
             "mutations": as_numbers(of_nodes["mutations"] + of_nodes["mutations_light"]),
@@ -136,11 +136,11 @@ class Builder:
     def _lineages(
         self, begin: int, end: int, inside: Places, found: ResultTable, numbers: dict[str, Counts]
     ) -> ResultTable:
-        members, plan = self.members, self.plan
+        descendants, plan = self.descendants, self.plan
         span = slice(plan.first_chains[begin], plan.first_chains[end])
         chains = plan.chains[inside] - span.start
-        one_member = inside[np.unique(chains, return_index=True)[1]]
-        clones = members.clones[one_member]
+        one_descendant = inside[np.unique(chains, return_index=True)[1]]
+        clones = descendants.clones[one_descendant]
         fitting, measured = np.bincount(chains, numbers["fits"]), np.bincount(chains, self.sites[inside] > 0)
         mutations, silent, sites = (
             np.bincount(chains, each) for each in (self.mutations[inside], numbers["silent"], self.sites[inside])
@@ -152,14 +152,14 @@ class Builder:
         def usual(column: Categories) -> pa.Array:
             return _core.rows.take(column.values, commonest(column, chains, len(clones)))
 
-        reasons = np.where((fitting == 0) & members.has_sequences, Reason.NO_ALIGNMENT, plan.reasons[clones])
+        reasons = np.where((fitting == 0) & descendants.has_sequences, Reason.NO_ALIGNMENT, plan.reasons[clones])
         return {
-            "clone_id": _core.rows.take(members.ids[begin:end], clones - begin),
-            "subject_id": usual(members.repertoire.subjects.at(members.rows[inside])),
+            "clone_id": _core.rows.take(descendants.ids[begin:end], clones - begin),
+            "subject_id": usual(descendants.repertoire.subjects.at(descendants.rows[inside])),
             "locus": _core.rows.take(["", *LOCI], plan.loci[span]),
             "clone_subgroup": as_numbers(plan.subgroups[span]),
-            "v_call": usual(members.v.at(inside).spelled()),
-            "j_call": usual(members.j.at(inside).spelled()),
+            "v_call": usual(descendants.v.at(inside).spelled()),
+            "j_call": usual(descendants.j.at(inside).spelled()),
             "rows": as_numbers(np.bincount(chains)),
             "sequences": as_numbers(plan.sizes[clones]),
             "mu_count": mean(mutations, measured, 2),

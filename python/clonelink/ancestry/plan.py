@@ -11,7 +11,7 @@ from enum import IntEnum
 import numpy as np
 
 from clonelink import _core
-from clonelink.ancestry.members import Members
+from clonelink.ancestry.descendants import Descendants
 from clonelink.ancestry.options import MOST_SEQUENCES, LineageOptions
 from clonelink.arrays import (
     Codes,
@@ -52,10 +52,10 @@ REASONS = ["", *(reason.name.lower() for reason in Reason if reason)]
 
 @dataclass(frozen=True)
 class Plan:
-    # For each member.
+    # For each descendant.
     chains: Groups  # numbered by clone, and within it from the heavy chain to the rarest light one
-    partners: Places  # a member of the first chain: its cell's member of the second; else -1
-    leaders: Places  # the member of the first chain that stands for its cell in the tree, or -1
+    partners: Places  # a descendant of the first chain: its cell's descendant of the second; else -1
+    leaders: Places  # the descendant of the first chain that stands for its cell in the tree, or -1
     # For each chain.
     loci: Codes
     subgroups: Counts
@@ -67,92 +67,94 @@ class Plan:
 
 
 @step("Plan the trees")
-def make_plan(members: Members, options: LineageOptions) -> Plan:
-    chains, firsts = _number_chains(members)
-    first_chains = np.searchsorted(members.clones[firsts], np.arange(len(members.ids) + 1)).astype(np.int32)
-    places_in_clone = np.arange(len(firsts)) - first_chains[members.clones[firsts]]
-    starts_with_heavy = is_among(members.loci[firsts[first_chains[:-1]]], HEAVY_LOCI)
-    subgroups = np.maximum(places_in_clone + ~starts_with_heavy[members.clones[firsts]], 1).astype(np.int32)
+def make_plan(descendants: Descendants, options: LineageOptions) -> Plan:
+    chains, firsts = _number_chains(descendants)
+    first_chains = np.searchsorted(descendants.clones[firsts], np.arange(len(descendants.ids) + 1)).astype(np.int32)
+    places_in_clone = np.arange(len(firsts)) - first_chains[descendants.clones[firsts]]
+    starts_with_heavy = is_among(descendants.loci[firsts[first_chains[:-1]]], HEAVY_LOCI)
+    subgroups = np.maximum(places_in_clone + ~starts_with_heavy[descendants.clones[firsts]], 1).astype(np.int32)
 
-    aligned, place = members.is_aligned(), places_in_clone[chains]
+    aligned, place = descendants.is_aligned(), places_in_clone[chains]
     leading = aligned & (place == 0)
-    partners = np.where(leading, _in_same_cell(members, aligned & (place == 1)), -1)
-    leaders = np.where(place == 0, np.arange(len(place)), _in_same_cell(members, leading)).astype(np.int32)
+    partners = np.where(leading, _in_same_cell(descendants, aligned & (place == 1)), -1)
+    leaders = np.where(place == 0, np.arange(len(place)), _in_same_cell(descendants, leading)).astype(np.int32)
 
-    pair_hashes = mixed(members.hashes) ^ np.where(partners >= 0, members.hashes[partners], 0)
-    distinct = first_of_each(members.clones[leading], _core.rows.factorize(pair_hashes[leading].view(np.int64))[0])
-    sizes = np.bincount(members.clones[leading][distinct], minlength=len(members.ids)).astype(np.int32)
-    ranks = np.argsort(np.lexsort((-np.bincount(members.clones), -sizes))).astype(np.int32)
-    reasons = _choose(members, sizes, ranks, options)
-    return Plan(chains, partners, leaders, members.loci[firsts], subgroups, first_chains, sizes, ranks, reasons)
+    pair_hashes = mixed(descendants.hashes) ^ np.where(partners >= 0, descendants.hashes[partners], 0)
+    distinct = first_of_each(descendants.clones[leading], _core.rows.factorize(pair_hashes[leading].view(np.int64))[0])
+    sizes = np.bincount(descendants.clones[leading][distinct], minlength=len(descendants.ids)).astype(np.int32)
+    ranks = np.argsort(np.lexsort((-np.bincount(descendants.clones), -sizes))).astype(np.int32)
+    reasons = _choose(descendants, sizes, ranks, options)
+    return Plan(chains, partners, leaders, descendants.loci[firsts], subgroups, first_chains, sizes, ranks, reasons)
 
 
-def _number_chains(members: Members) -> tuple[Groups, Places]:
-    """Each member's chain, and one member of each chain."""
-    heavy = is_among(members.loci, HEAVY_LOCI)
-    beside_heavy = ~heavy & (np.bincount(members.clones, heavy) > 0)[members.clones]
-    chains, firsts = factorize(members.clones, members.loci, _rearrangements(members, beside_heavy))
-    productive = ~is_unproductive(members.repertoire)[members.rows]
+def _number_chains(descendants: Descendants) -> tuple[Groups, Places]:
+    """Each descendant's chain, and one descendant of each chain."""
+    heavy = is_among(descendants.loci, HEAVY_LOCI)
+    beside_heavy = ~heavy & (np.bincount(descendants.clones, heavy) > 0)[descendants.clones]
+    chains, firsts = factorize(descendants.clones, descendants.loci, _rearrangements(descendants, beside_heavy))
+    productive = ~is_unproductive(descendants.repertoire)[descendants.rows]
     hashes = np.zeros(len(firsts), np.uint64)
-    np.maximum.at(hashes, chains, members.hashes)
+    np.maximum.at(hashes, chains, descendants.hashes)
     lowest_genes = np.full(len(firsts), np.iinfo(np.int64).max)  # tells apart the chains that have no sequence
     np.minimum.at(
-        lowest_genes, chains, members.v.spelled().ranks().astype(np.int64) << 32 | members.j.spelled().ranks()
+        lowest_genes, chains, descendants.v.spelled().ranks().astype(np.int64) << 32 | descendants.j.spelled().ranks()
     )
     order = np.lexsort(
         (
             lowest_genes,
             hashes,
-            members.loci[firsts],
+            descendants.loci[firsts],
             -np.bincount(chains),
-            -np.bincount(chains, productive & members.is_aligned()),
+            -np.bincount(chains, productive & descendants.is_aligned()),
             ~heavy[firsts],
-            members.clones[firsts],
+            descendants.clones[firsts],
         )
     )
     return np.argsort(order).astype(np.int32)[chains], firsts[order]
 
 
-def _rearrangements(members: Members, light: Mask) -> Groups:
+def _rearrangements(descendants: Descendants, light: Mask) -> Groups:
     """Light chains of one clone are one if they share a V gene, and a J gene or a junction length; 0 for the others.
 
     Either is enough because aligners confuse the short J genes, and junctions gain and lose codons.
     """
     numbers, chosen = np.zeros(len(light), np.int32), rows_where(light)
-    places, v_genes, j_genes = gene_pairs(members.v, members.j, chosen)
+    places, v_genes, j_genes = gene_pairs(descendants.v, descendants.j, chosen)
     if len(places):
 
         def first_with_same(column: Key) -> Places:
-            kinds, firsts = factorize(members.clones[chosen][places], v_genes, column)
+            kinds, firsts = factorize(descendants.clones[chosen][places], v_genes, column)
             return places[firsts][kinds]
 
-        linked = np.concatenate([first_with_same(j_genes), first_with_same(members.lengths[chosen][places])])
+        linked = np.concatenate([first_with_same(j_genes), first_with_same(descendants.lengths[chosen][places])])
         numbers[chosen] = 1 + _core.rows.components(len(chosen), np.tile(places, 2), linked)
     return numbers
 
 
-def _in_same_cell(members: Members, among: Mask) -> Places:
-    """For each member, the one of these in its cell and clone that has the lowest hash; -1 if there is none."""
-    candidates = rows_where(among & (members.cells > 0))
-    candidates = candidates[np.argsort(members.hashes[candidates], kind="stable")]
-    cells = group_numbers(members.clones, members.cells)
+def _in_same_cell(descendants: Descendants, among: Mask) -> Places:
+    """For each descendant, the one of these in its cell and clone that has the lowest hash; -1 if there is none."""
+    candidates = rows_where(among & (descendants.cells > 0))
+    candidates = candidates[np.argsort(descendants.hashes[candidates], kind="stable")]
+    cells = group_numbers(descendants.clones, descendants.cells)
     best = np.full(len(cells), -1, np.int32)
     chosen = candidates[first_of_each(cells[candidates])]
     best[cells[chosen]] = chosen
     return best[cells]
 
 
-def _choose(members: Members, sizes: Counts, ranks: Places, options: LineageOptions) -> Codes:
+def _choose(descendants: Descendants, sizes: Counts, ranks: Places, options: LineageOptions) -> Codes:
     reasons = np.where(sizes < options.min_size, Reason.TOO_FEW_SEQUENCES, Reason.NONE).astype(np.int32)
     if options.chooses_clones:
         reasons[(reasons == Reason.NONE) & (ranks >= (options.top or 0))] = Reason.NOT_CHOSEN
     if options.clone:
-        numbers = {name: number for number, name in enumerate(members.ids)}
+        numbers = {name: number for number, name in enumerate(descendants.ids)}
         for name in options.clone:
             if name not in numbers:
-                example = f"; the ids recur between subjects, so write it like {members.ids[0]}" * members.renamed
-                raise OptionError(f"{members.repertoire.name}: there is no clone {name}{example}")
+                example = (
+                    f"; the ids recur between subjects, so write it like {descendants.ids[0]}" * descendants.renamed
+                )
+                raise OptionError(f"{descendants.repertoire.name}: there is no clone {name}{example}")
             reasons[numbers[name]] = Reason.NONE
     reasons[(reasons == Reason.NONE) & (sizes > MOST_SEQUENCES)] = Reason.TOO_MANY_SEQUENCES
-    reasons[sizes == 0] = Reason.NO_ALIGNMENT if members.has_sequences else Reason.NO_SEQUENCE
+    reasons[sizes == 0] = Reason.NO_ALIGNMENT if descendants.has_sequences else Reason.NO_SEQUENCE
     return reasons

@@ -43,19 +43,19 @@ class RowResults:
     """Arrays here have one value for each row of the input, with or without a clone."""
 
     def __init__(self, builder: Builder) -> None:
-        members, plan = builder.members, builder.plan
+        descendants, plan = builder.descendants, builder.plan
         self._builder, self._kernel = builder, builder.kernel
-        self.ids, self.sources = members.ids, members.repertoire.sources
+        self.ids, self.sources = descendants.ids, descendants.repertoire.sources
         numbers = builder.kernel.row_numbers(builder.places[:-1])
         fits = numbers["fits"] > 0
         in_tree = (plan.leaders >= 0) & (numbers["node"][plan.leaders] >= 0)
         one_that_fits = np.full(len(plan.loci), -1, np.int32)
         one_that_fits[plan.chains[fits]] = rows_where(fits)
 
-        reasons = plan.reasons[members.clones]
+        reasons = plan.reasons[descendants.clones]
         reasons[(reasons == Reason.NONE) & ~in_tree] = Reason.NO_HEAVY_CHAIN
         reasons[~fits] = Reason.UNLIKE_ITS_CLONE
-        reasons[~members.is_aligned()] = Reason.NO_ALIGNMENT if members.has_sequences else Reason.NO_SEQUENCE
+        reasons[~descendants.is_aligned()] = Reason.NO_ALIGNMENT if descendants.has_sequences else Reason.NO_SEQUENCE
         reasons[in_tree] = Reason.NONE
 
         # A cell is in the subgroup of its commonest light chain.
@@ -66,14 +66,14 @@ class RowResults:
         subgroups[plan.leaders[light]] = of_light[plan.leaders[light]]
 
         def spread(values: Codes, elsewhere: int) -> Codes:
-            whole = np.full(len(members.chains.all.loci), elsewhere, np.int32)
-            whole[members.places] = values
-            return whole[: members.repertoire.rows]
+            whole = np.full(len(descendants.chains.all.loci), elsewhere, np.int32)
+            whole[descendants.places] = values
+            return whole[: descendants.repertoire.rows]
 
         self.reasons = spread(reasons, Reason.NO_CLONE)
-        is_first = plan.chains == plan.first_chains[members.clones]
+        is_first = plan.chains == plan.first_chains[descendants.clones]
         self.of_first_chain = spread(is_first.astype(np.int32), 0) > 0
-        self._clones = spread(members.clones, -1)
+        self._clones = spread(descendants.clones, -1)
         self._subgroups = spread(subgroups, 0)
         self._own = spread(np.where(fits, builder.places[:-1], -1), -1)
         self._of_germline = spread(builder.places[one_that_fits[plan.chains]], -1)
@@ -82,7 +82,7 @@ class RowResults:
         self._numbers = {name: spread(values, 0) for name, values in numbers.items()}
 
     def columns(self) -> dict[str, MadeColumn]:
-        members, counts = self._builder.members, self._numbers
+        descendants, counts = self._builder.descendants, self._numbers
         mutations, silent, sites = counts["mutations"], counts["silent"], counts["sites"]
 
         def texts(kind: str, places: Places) -> MadeColumn:
@@ -96,11 +96,11 @@ class RowResults:
             return as_numbers(self._kernel.row_starts(self._own[span], read_more(["sequence"])[0]))
 
         made: dict[str, MadeColumn] = {}
-        if members.renamed:
-            made["clone_id"] = lambda _, span: _take(members.ids, self._clones[span])
+        if descendants.renamed:
+            made["clone_id"] = lambda _, span: _take(descendants.ids, self._clones[span])
         lacking = partial(_lacks, self.sources)
         if lacking("locus"):
-            made["locus"] = lambda _, span: _core.rows.take(["", *LOCI], members.chains.loci[span])
+            made["locus"] = lambda _, span: _core.rows.take(["", *LOCI], descendants.chains.loci[span])
         if counts["fits"].any():
             made |= {name: texts(name, self._own) for name in ("productive", "sequence") if lacking(name)}
             made["v_sequence_start"] = starts
@@ -145,15 +145,15 @@ class RowResults:
 
     def warn(self) -> None:
         """Of what the user did not ask for."""
-        members, plan = self._builder.members, self._builder.plan
+        descendants, plan = self._builder.descendants, self._builder.plan
         for clone in rows_where(plan.reasons == Reason.TOO_MANY_SEQUENCES).tolist():
             logger.warning(
-                f"Clone {members.ids[clone]} has {plan.sizes[clone]:,} distinct sequences, and a tree may have "
+                f"Clone {descendants.ids[clone]} has {plan.sizes[clone]:,} distinct sequences, and a tree may have "
                 f"{MOST_SEQUENCES:,}; it gets its germline and mutations, but no tree"
             )
-        if not len(members.aligned):
+        if not len(descendants.aligned):
             logger.warning(
-                f"{members.repertoire.name}: no row could be aligned to a germline, so there are no trees. That takes "
+                f"{descendants.repertoire.name}: no row could be aligned to a germline, so there are no trees. That takes "
                 "a sequence or sequence_alignment that holds the junction and 50 more bases and, for species other "
                 "than human and mouse, a germline_alignment or --germlines"
             )

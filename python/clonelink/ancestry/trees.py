@@ -35,7 +35,7 @@ class Tree:
         return [sequences for sequences in map(self.column, columns) if sequences[0]]
 
     def sampled(self) -> tuple[Places, Places]:
-        """Its members, and the node of each."""
+        """Its descendants, and the node of each."""
         nodes = self.batch.sampled_nodes
         inside = (self.span.start <= nodes) & (nodes < self.span.stop)
         return self.batch.sampled[inside], nodes[inside] - self.span.start

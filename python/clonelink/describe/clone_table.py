@@ -46,15 +46,15 @@ class CloneTable:
         self._commonest = heaviest_texts(self._junctions, self._places, self._votes)
         self._all = self._chains.all
 
-    def pieces(self) -> Iterator[ResultTable]:
+    def parts(self) -> Iterator[ResultTable]:
         """The whole table, some clones at a time. Reads the inputs once more, for the representatives."""
         breakdown = self._study.breakdown
         prefix = f"count_{'_'.join(breakdown.by)}_"
         by_group = {} if breakdown is self._census.by_sample else self._count_columns(breakdown, prefix)
         columns = self.outline() | by_group | self._representatives()
         for start in range(0, self._size, _CLONES_AT_ONCE):
-            piece = {name: column[start : start + _CLONES_AT_ONCE] for name, column in columns.items()}
-            yield {name: column.gathered() if isinstance(column, Picked) else column for name, column in piece.items()}
+            part = {name: column[start : start + _CLONES_AT_ONCE] for name, column in columns.items()}
+            yield {name: column.gathered() if isinstance(column, Picked) else column for name, column in part.items()}
 
     def outline(self) -> ResultTable:
         census, clones = self._census, self._clones

@@ -63,8 +63,8 @@ class CloneFiles:
         study = Study(census, self._options, threads)
         with step("Write the tables"):
             if self._clone_table:
-                for number, piece in enumerate(CloneTable(study, census.ranking).pieces()):
-                    write_table(self._clone_table, piece, header=number == 0)
+                for number, part in enumerate(CloneTable(study, census.ranking).parts()):
+                    write_table(self._clone_table, part, header=number == 0)
             if self._cell_table:
                 write_table(self._cell_table, CellCensus(census, notes).table(study))
             for name, file in self._tables.items():

@@ -94,7 +94,7 @@ def report_clones(
 
 def tabulate_clones(inputs: Inputs, options: Mapping[str, Any]) -> pa.Table:
     study = _read_study(inputs, options, CLONE_TABLE_NEEDS)
-    return pa.concat_tables(map(pa.table, CloneTable(study, study.census.ranking).pieces()))
+    return pa.concat_tables(map(pa.table, CloneTable(study, study.census.ranking).parts()))
 
 
 def tabulate_cells(inputs: Inputs, options: Mapping[str, Any]) -> pa.Table:

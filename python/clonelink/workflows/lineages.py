@@ -10,7 +10,7 @@ import numpy as np
 from clonelink.airr.writer import write_rows
 from clonelink.ancestry import airr
 from clonelink.ancestry.build import OWN_COLUMNS, Batch, Builder
-from clonelink.ancestry.members import find_members, needs_for_members
+from clonelink.ancestry.descendants import find_descendants, needs_for_descendants
 from clonelink.ancestry.options import MOST_DRAWN, MOST_FASTA_FILES, LineageOptions
 from clonelink.ancestry.plan import Reason, make_plan
 from clonelink.ancestry.rows import RowResults
@@ -48,9 +48,9 @@ def build_lineages(
             figures = LineageFiles(outputs, report=report, plots=plots, plot_format=plot_format)
 
         scope = {name: getattr(chosen, name) for name in ("pool_subjects", "subject_per_file", "group_by")}
-        chains = inputs.read(ChainOptions(**scope), needs_for_members(chosen), writes_rows=True)
-        members = find_members(chains, chosen, inputs.threads)
-        builder = Builder(members, make_plan(members, chosen), chosen, inputs.threads)
+        chains = inputs.read(ChainOptions(**scope), needs_for_descendants(chosen), writes_rows=True)
+        descendants = find_descendants(chains, chosen, inputs.threads)
+        builder = Builder(descendants, make_plan(descendants, chosen), chosen, inputs.threads)
         in_fasta, drawn = (_largest(builder, chosen, most) for most in (MOST_FASTA_FILES, MOST_DRAWN))
         batches = builder.batches()
         with step("Build, write and draw the trees"):
@@ -111,7 +111,7 @@ class _Folder:
         write_table(self._nodes, batch.nodes, header=self._is_empty, unguarded=OWN_COLUMNS)
         self._is_empty = False
         self._trees.write("".join(f"{text}\n" for text in batch.newick))
-        self._clones.add(builder.members, batch)
+        self._clones.add(builder.descendants, batch)
 
     def finish(self, results: RowResults, threads: int) -> None:
         """Programs that build trees refuse a row without a clone, so those have a file of their own."""

@@ -49,7 +49,7 @@ _ISOTYPE_COLOURS = {
 @dataclass(frozen=True)
 class _Colouring:
     title: str
-    codes: Codes  # for each member, its place in `colours`
+    codes: Codes  # for each descendant, its place in `colours`
     colours: dict[str, str]
 
 
@@ -119,19 +119,19 @@ def _drawing(builder: Builder, tree: Tree, chains: list[dict[str, Any]], colouri
         abundances=abundances,
         colours=colouring.colours,
         colour_title=colouring.title,
-        unit="cell" if builder.members.cells[sampled].all() else "read",
+        unit="cell" if builder.descendants.cells[sampled].all() else "read",
         chains=drawn,
     )
 
 
 def _colouring(builder: Builder, colour_by: str | None) -> _Colouring:
-    members = builder.members
+    descendants = builder.descendants
     if colour_by in (None, "isotype"):
-        column = members.isotypes()
+        column = descendants.isotypes()
         shown, title = {column.values[code]: column.values[code] for code in np.unique(column.codes) if code}, "isotype"
         colours = {name: _ISOTYPE_COLOURS.get(name, _ISOTYPE_COLOURS[name[:4]]) for name in shown}
     else:
-        column, title = members.repertoire.label(str(colour_by)).at(members.rows), str(colour_by)
+        column, title = descendants.repertoire.label(str(colour_by)).at(descendants.rows), str(colour_by)
         shown, colours = _palette(column)
     colours[""] = GREY if colours else COLOURS[0]
     places = {name: place for place, name in enumerate(colours)}

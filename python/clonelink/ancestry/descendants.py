@@ -1,6 +1,6 @@
 """The chains that have a clone, with what a lineage needs to know of each.
 
-A member is one of all chains, so a row of a paired file is two.
+A descendant is one of all chains, so a row of a paired file is two.
 """
 
 import logging
@@ -39,15 +39,15 @@ from clonelink.tables.arrow import lengths_of
 logger = logging.getLogger(__name__)
 
 
-def needs_for_members(options: LineageOptions) -> Needs:
+def needs_for_descendants(options: LineageOptions) -> Needs:
     colours = (options.colour_by,) if options.colour_by and options.colour_by != "isotype" else ()
     own = Needs(required=colours, labels=(*COUNTS, *colours), texts=("sequence_id",))
     return ID_NEEDS | ISOTYPE_NEEDS | own | alignment_needs(ALIGNMENTS, germlines=options.germlines)
 
 
 @dataclass(frozen=True)
-class Members:
-    """Every array has one value for each member, unless it says otherwise."""
+class Descendants:
+    """Every array has one value for each descendant, unless it says otherwise."""
 
     chains: Chains
     ids: list[str]  # of the clones, which are numbered in their natural order
@@ -61,7 +61,7 @@ class Members:
     j: Calls
     lengths: Counts  # of the junction
     alignments: pa.ChunkedArray  # packed, for all chains
-    aligned: Places  # the members that have one, which `mutations` follows
+    aligned: Places  # the descendants that have one, which `mutations` follows
     mutations: Mutations
     hashes: Hashes  # of the bases; 0 without an alignment
 
@@ -86,7 +86,7 @@ class Members:
 
 
 @step("Find alleles and mutations")
-def find_members(chains: Chains, options: LineageOptions, threads: int) -> Members:
+def find_descendants(chains: Chains, options: LineageOptions, threads: int) -> Descendants:
     repertoire, every = chains.repertoire, chains.all
     numbers, ids, renamed = _number_clones(chains, options)
     if not numbers.any():
@@ -108,7 +108,7 @@ def find_members(chains: Chains, options: LineageOptions, threads: int) -> Membe
     differences, hashes[aligned] = _core.annotation.read_whole(alignments, places[aligned], threads)
     mutations = without_alleles(differences, chains, places[aligned], clones[aligned], threads)
     of_chains = every.loci[places], every.v.at(places), every.j.at(places), lengths
-    return Members(
+    return Descendants(
         chains, ids, renamed, rows, places, clones, cells, *of_chains, alignments, aligned, mutations, hashes
     )
 

@@ -82,6 +82,11 @@ def count_distinct(*columns: Key) -> int:
     return len(first_of_each(*columns))
 
 
+def distinct_in_each(groups: Groups, values: Key) -> NDArray[np.intp]:
+    """For each group, its number of different values."""
+    return np.bincount(groups[first_of_each(groups, values)])
+
+
 def group_sizes(groups: Groups) -> NDArray[np.intp]:
     """For each element, the size of its group."""
     return np.bincount(groups)[groups]

@@ -13,17 +13,7 @@ from clonelink import _core
 from clonelink.airr.columns import Needs
 from clonelink.airr.standard import COUNTS
 from clonelink.ancestry.options import LineageOptions
-from clonelink.arrays import (
-    Categories,
-    Codes,
-    Counts,
-    Floats,
-    Groups,
-    Mask,
-    Places,
-    Rows,
-    rows_where,
-)
+from clonelink.arrays import Categories, Codes, Counts, Floats, Groups, Mask, Places, Rows, rows_where
 from clonelink.errors import DataError
 from clonelink.germline.calls import Calls
 from clonelink.mutations.alignments import ALIGNMENTS, alignment_needs

@@ -129,7 +129,7 @@ class RowResults:
         unknown = _core.rows.take(
             ["N" * (len(text) or 3) for text in germlines], np.arange(len(germlines), dtype=np.int32)
         )
-        return pc.replace_with_mask(aligned, as_numbers(lacking.astype(int)).cast(pa.bool_()), unknown)
+        return pc.replace_with_mask(aligned, as_numbers(lacking).cast(pa.bool_()), unknown)
 
     def counts(self) -> Totals:
         rows = np.bincount(self.reasons, minlength=len(REASONS)).tolist()
@@ -153,9 +153,9 @@ class RowResults:
             )
         if not len(descendants.aligned):
             logger.warning(
-                f"{descendants.repertoire.name}: no row could be aligned to a germline, so there are no trees. That takes "
-                "a sequence or sequence_alignment that holds the junction and 50 more bases and, for species other "
-                "than human and mouse, a germline_alignment or --germlines"
+                f"{descendants.repertoire.name}: no row could be aligned to a germline, so there are no trees. That "
+                "takes a sequence or sequence_alignment that holds the junction and 50 more bases and, for species "
+                "other than human and mouse, a germline_alignment or --germlines"
             )
 
 

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from clonelink import _core
-from clonelink.arrays import Codes, Floats, Groups, Rows, first_of_each, group_numbers
+from clonelink.arrays import Codes, Floats, Groups, Rows, distinct_in_each, group_numbers
 from clonelink.clones.costs import load_costs
 from clonelink.clones.options import DistanceOptions
 from clonelink.progress import step
@@ -67,7 +67,7 @@ class JunctionSpace:
         distances = self.nearest_in(self.pack(chains.members, classes, tags), across_tags=True)
         if exact:
             copies = self.pack(chains.members, classes).items
-            distances[np.bincount(copies[first_of_each(copies, tags)])[copies] > 1] = 0
+            distances[distinct_in_each(copies, tags)[copies] > 1] = 0
         return distances
 
     def nearest_in(self, junctions: _core.clones.Junctions, *, across_tags: bool) -> Floats:

@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from clonelink import _core
 from clonelink.airr.columns import Needs
-from clonelink.arrays import Categories, Places, commonest, first_of_each, group_numbers, group_sizes, rows_where
+from clonelink.arrays import Categories, Places, commonest, distinct_in_each, group_numbers, group_sizes, rows_where
 from clonelink.describe.abundance import Breakdown
 from clonelink.describe.choices import best_places, heaviest_texts, quantiles
 from clonelink.describe.picked_rows import Picked, fetch_chains
@@ -107,7 +107,7 @@ class CloneTable:
         known: dict[object, int] = {}
         samples = np.array([known.setdefault((each.subject, each.values), len(known)) for each in breakdown.groups])
         return {
-            "samples": as_integers(np.bincount(places[first_of_each(places, samples[groups])])),
+            "samples": as_integers(distinct_in_each(places, samples[groups])),
             "sample_counts": listed_counts(
                 self._names(breakdown), groups, breakdown.counts[entries], places, self._size
             ),

@@ -19,7 +19,7 @@ from clonelink.describe.traits import Traits
 from clonelink.mutations.alignments import PROFILES, alignment_needs
 from clonelink.repertoire.options import ChainOptions
 from clonelink.repertoire.subjects import ISOTYPE_NEEDS
-from clonelink.tables.arrow import as_floats, as_integers
+from clonelink.tables.arrow import as_integers, as_numbers
 from clonelink.tables.results import ResultTable
 
 _NAMED_ANYWAY = ("subject_id", "sample_id")  # after their files, if by nothing else
@@ -96,7 +96,7 @@ class Study:
         columns = {
             "size": as_integers(breakdown.sizes[order]),
             "count": as_integers(breakdown.counts[order]),
-            "frequency": as_floats(breakdown.frequencies[order]),
+            "frequency": as_numbers(breakdown.frequencies[order]),
         }
         clone_ids = census.names_of(census.ids[breakdown.clones[order]])
         return {"clone_id": clone_ids} | self._named(breakdown.places[order], columns)

@@ -8,7 +8,7 @@ import pyarrow as pa
 from clonelink import _core
 from clonelink.arrays import Categories, Codes, Floats, Mask, Places, Rows, factorize, first_of_each, natural_key
 from clonelink.tables import compute as pc
-from clonelink.tables.arrow import as_codes, as_floats, as_integers, as_strings, lengths_of, string_buffers
+from clonelink.tables.arrow import as_codes, as_integers, as_numbers, as_strings, lengths_of, string_buffers
 from clonelink.tables.results import SHARE_DECIMALS
 
 
@@ -37,7 +37,7 @@ def as_flags(truths: Mask) -> pa.Array:
 
 
 def rounded(numbers: Floats) -> pa.Array:
-    return as_floats(numbers.round(SHARE_DECIMALS) + 0)  # the sum turns -0 into 0
+    return as_numbers(numbers.round(SHARE_DECIMALS) + 0)  # the sum turns -0 into 0
 
 
 def only_where(column: pa.Array, kept: Mask) -> pa.Array:

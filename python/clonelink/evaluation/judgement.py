@@ -8,7 +8,7 @@ import numpy as np
 
 from clonelink import _core
 from clonelink.airr.columns import Columns, Needs
-from clonelink.arrays import Codes, Mask, first_of_each, group_numbers, rows_where
+from clonelink.arrays import Codes, Mask, distinct_in_each, group_numbers, rows_where
 from clonelink.errors import DataError, OptionError
 from clonelink.evaluation.options import TRUTH_COLUMN
 from clonelink.evaluation.scores import Scorer, Scores
@@ -133,7 +133,7 @@ def _junction_lengths(repertoire: Columns) -> Codes:
 
 def _ids_restart(clones: Codes, scorer: Scorer) -> bool:
     def spanning(column: Codes) -> Mask:
-        return np.bincount(clones[first_of_each(clones, column)]) > 1
+        return distinct_in_each(clones, column) > 1
 
     shared = spanning(scorer.subjects)
     return bool(shared.any() and spanning(scorer.lengths)[shared].mean() > 0.5)

@@ -22,6 +22,7 @@ from clonelink.arrays import (
     Groups,
     Mask,
     Places,
+    distinct_in_each,
     first_of_each,
     group_numbers,
     rows_where,
@@ -32,7 +33,7 @@ from clonelink.describe.texts import alphabetical_ranks, as_flags, listed_names,
 from clonelink.errors import DataError
 from clonelink.germline.calls import Calls, gene_pairs
 from clonelink.progress import step
-from clonelink.tables.arrow import as_floats, as_integers, lengths_of, spelled_out
+from clonelink.tables.arrow import as_integers, as_numbers, lengths_of, spelled_out
 from clonelink.tables.results import ResultTable
 
 
@@ -66,7 +67,7 @@ class Clonotypes:
             "subject_ids": listed_names(self.subjects.at(members), places, size),
             "clones": as_integers(np.bincount(places, minlength=size)),
             "size": as_integers(np.bincount(places, self.census.sizes[members], size)),
-            "lowest_identity": as_floats(lowest.round(4)),
+            "lowest_identity": as_numbers(lowest.round(4)),
         }
         if self.identical is not None:
             columns["identical_nucleotides"] = as_flags(np.bincount(places, self.identical[members], size) > 0)
@@ -136,5 +137,5 @@ def _shares_a_junction(census: Census, junctions: pa.Array, subjects: Codes) -> 
     known = rows_where(chains.lengths[census.rows] > 0)
     places, v_genes, j_genes = gene_pairs(chains.v, chains.j, census.rows[known])
     kinds, clones = group_numbers(codes[known[places]], v_genes, j_genes), census.clones[known[places]]
-    is_shared = np.bincount(kinds[first_of_each(kinds, subjects[clones])]) > 1
+    is_shared = distinct_in_each(kinds, subjects[clones]) > 1
     return np.bincount(clones[is_shared[kinds]], minlength=len(subjects)) > 0

@@ -66,11 +66,8 @@ def without_alleles(
     v, j = (every.plain_calls(name).codes[places] for name in ("v_call", "j_call"))
     genes, classes = group_numbers(chains.subjects[every.rows_of(places)], v), group_numbers(j, every.lengths[places])
     if guess:
-        genes, hashes, heirs = (
-            group_numbers(genes, guess.families),
-            guess.hashes,
-            np.arange(len(places), dtype=np.int32),
-        )
+        genes = group_numbers(genes, guess.families)
+        hashes, heirs = guess.hashes, np.arange(len(places), dtype=np.int32)
     else:
         junctions = _core.rows.fingerprints(pc.ascii_upper(every.junctions))[places]
         hashes, heirs = mixed(junctions.view(np.uint64) ^ differences.hashes()), clones

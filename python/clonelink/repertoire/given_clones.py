@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from clonelink import _core
 from clonelink.airr.columns import Needs
-from clonelink.arrays import MISSING, Codes, Groups, Mask, Rows, factorize, first_of_each, natural_key, rows_where
+from clonelink.arrays import MISSING, Codes, Groups, Mask, Rows, distinct_in_each, factorize, natural_key, rows_where
 from clonelink.errors import DataError
 from clonelink.repertoire.chains import Chains
 from clonelink.tables import compute as pc
@@ -79,7 +79,7 @@ def refuse_mixed_runs(chains: Chains, rows: Rows, clones: Groups) -> None:
     """Stop if these rows' ids come from separate runs, in which one number meant unrelated clones."""
 
     def varies(values: Codes) -> Mask:
-        return np.bincount(clones[first_of_each(clones, values[rows])]) > 1
+        return distinct_in_each(clones, values[rows]) > 1
 
     mixed, expanded = (varies(chains.lengths) & varies(chains.v.codes)).sum(), (np.bincount(clones) > 1).sum()
     if mixed >= max(_SHARE_OF_MIXED_CLONES * expanded, _FEWEST_MIXED_CLONES):

@@ -15,7 +15,7 @@ import numpy as np
 
 from clonelink.airr.columns import Columns, Needs
 from clonelink.airr.formats import SAMPLE_NAMES, SUBJECT_NAMES
-from clonelink.arrays import Categories, Codes, Mask, factorize, first_of_each, ids_by_appearance
+from clonelink.arrays import Categories, Codes, Mask, distinct_in_each, factorize, ids_by_appearance
 from clonelink.errors import OptionError
 from clonelink.germline.isotypes import first_isotypes
 from clonelink.progress import step
@@ -103,7 +103,7 @@ def short_names(paths: Sequence[str]) -> list[str]:
 
 
 def _in_several_files(names: Codes, files: Codes) -> Mask:
-    files_with_name = np.bincount(names[first_of_each(names, files)])
+    files_with_name = distinct_in_each(names, files)
     return (names > 0) & (files_with_name[names] > 1)
 
 

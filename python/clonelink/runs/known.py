@@ -71,10 +71,8 @@ def check_options(chains: Chains, ids: Groups, method: Method[Any], threads: int
 
 def check_record(chains: Chains, ids: Groups, record: RunRecord, name: str, threads: int) -> Run | None:
     """None if the record fits but does not know its method."""
-    mismatch, rows = (
-        f"{name} is not the summary of the run that made {chains.repertoire.name}",
-        rows_where((ids > 0) & chains.is_leading),
-    )
+    mismatch = f"{name} is not the summary of the run that made {chains.repertoire.name}"
+    rows = rows_where((ids > 0) & chains.is_leading)
     sizes = np.unique(ids[rows], return_counts=True)[1]
     counts = {
         "assigned": np.count_nonzero(ids),

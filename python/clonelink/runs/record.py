@@ -106,10 +106,8 @@ class RunRecord:
             if options := summary.get("options"):
                 settings = Settings(ChainOptions.pick(options), METHODS[options["method"]].pick(options))
                 basis = settings.method.restore(summary)
-            partition, inputs = (
-                from_stored(str | None, summary.get("partition")),
-                from_stored(tuple[str, ...], summary.get("inputs", [])),
-            )
+            partition = from_stored(str | None, summary.get("partition"))
+            inputs = from_stored(tuple[str, ...], summary.get("inputs", []))
             return cls(counts, partition, settings, basis, inputs, from_stored(str, summary["version"]))
 
     @classmethod

@@ -8,20 +8,20 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from clonelink import _core
-from clonelink.arrays import Categories, Codes, Counts, Floats
-
-
-def as_integers(numbers: NDArray[Any]) -> pa.Array:
-    stored = np.ascontiguousarray(numbers, np.int64)
-    return pa.Array.from_buffers(pa.int64(), len(stored), [None, pa.py_buffer(stored)])
+from clonelink.arrays import Categories, Codes, Counts
 
 
 def as_numbers(numbers: NDArray[Any], given: NDArray[np.bool_] | None = None) -> pa.Array:
-    """Integers or floats, as they come. They are null where they are not `given`."""
-    is_whole = numbers.dtype.kind in "iu"
+    """Integers or floats, as they come. They are null where they are not `given`, which by default means NaN."""
+    is_whole = numbers.dtype.kind in "iub"
     stored = np.ascontiguousarray(numbers, np.int64 if is_whole else np.float64)
+    given = ~np.isnan(stored) if given is None and not is_whole else given
     valid = None if given is None else pa.py_buffer(np.packbits(given, bitorder="little"))
     return pa.Array.from_buffers(pa.int64() if is_whole else pa.float64(), len(stored), [valid, pa.py_buffer(stored)])
+
+
+def as_integers(numbers: NDArray[Any]) -> pa.Array:
+    return as_numbers(numbers.astype(np.int64, copy=False))
 
 
 def as_strings(ends: NDArray[Any], letters: bytes) -> pa.Array:
@@ -30,7 +30,7 @@ def as_strings(ends: NDArray[Any], letters: bytes) -> pa.Array:
 
 
 def as_text(value: str) -> pa.Scalar:
-    return as_strings(np.array([len(value.encode())]), value.encode()).cast(pa.string())[0]
+    return as_texts([value]).cast(pa.string())[0]
 
 
 def as_codes(numbers: pa.Array | pa.ChunkedArray) -> Codes:
@@ -60,8 +60,3 @@ def lengths_of(texts: pa.Array) -> Counts:
     large = texts.cast(pa.large_string())
     offsets = np.frombuffer(large.buffers()[1], np.int64, len(large) + 1, 8 * large.offset)
     return np.diff(offsets).astype(np.int32)
-
-
-def as_floats(numbers: Floats) -> pa.Array:
-    """NaN becomes null."""
-    return as_numbers(numbers.astype(float), ~np.isnan(numbers))

@@ -22,13 +22,8 @@ _TOKEN_BYTES = 6  # of the random word by which a run knows its unfinished files
 _ANY_TOKEN = "[0-9a-f]" * 2 * _TOKEN_BYTES
 _LONGEST_NAME = 48  # letters of a name that go into its hidden one, which must fit 255 bytes
 _PIECE_BYTES = 1 << 20
-_UNREADABLE = (
-    AttributeError,
-    LookupError,
-    OSError,
-    TypeError,
-    ValueError,
-)  # a missing or damaged entry vouches for nothing
+# A missing or damaged entry vouches for nothing.
+_UNREADABLE = (AttributeError, LookupError, OSError, TypeError, ValueError)
 
 
 class Entry(NamedTuple):

@@ -47,9 +47,7 @@ def write_table(
 
 
 def write_header(output: OutputFile, names: Sequence[str]) -> None:
-    output.write(
-        _core.rows.format_rows(columns=[_core.rows.take([name], np.zeros(1, np.int32)) for name in names]).data
-    )
+    output.write(_core.rows.format_rows(columns=[as_texts([name]) for name in names]).data)
 
 
 def write_json(output: OutputFile, content: object) -> None:

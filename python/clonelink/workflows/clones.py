@@ -48,9 +48,8 @@ def group_clones(
     if id_changes and keep_ids is None:
         raise OptionError("--id-changes compares with an earlier output; name it with --keep-ids")
     earlier = None if keep_ids is None else Inputs.of(keep_ids, columns=inputs.renames, threads=inputs.threads)
-    with Outputs(
-        "clones", [*inputs.paths(), *method.paths(), *(earlier.paths() if earlier else ())], force=force
-    ) as outputs:
+    read = [*inputs.paths(), *method.paths(), *(earlier.paths() if earlier else ())]
+    with Outputs("clones", read, force=force) as outputs:
         extras = None
         if any(map(options.get, DESCRIBING_FILES)):
             from clonelink.workflows.clone_files import CloneFiles  # noqa: PLC0415 (a plain run starts faster without)
@@ -59,10 +58,8 @@ def group_clones(
         elif StudyOptions.pick(options) != StudyOptions():
             raise OptionError("--by and --depth need --report or --tables; to keep clones apart, use --group-by")
         rows_file, failed_file = outputs.optional(output, GROUPED_ROWS), outputs.optional(failed, FAILED_ROWS)
-        summary_file, changes_file = (
-            outputs.optional(summary, RUN_SUMMARY),
-            outputs.optional(id_changes, "changes of ids"),
-        )
+        summary_file = outputs.optional(summary, RUN_SUMMARY)
+        changes_file = outputs.optional(id_changes, "changes of ids")
         kept = earlier and EarlierRun(earlier, settings.chains)
         needs = method.needs(settings.chains) | (MATCHING_NEEDS if kept else Needs())
         needs |= extras.needs(settings.chains) if extras else Needs()

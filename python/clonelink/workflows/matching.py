@@ -13,7 +13,6 @@ from clonelink.airr.source import Source
 from clonelink.airr.writer import write_rows
 from clonelink.arrays import Categories, Codes, Rows, as_categories
 from clonelink.describe.abundance import CENSUS_NEEDS, Census
-from clonelink.describe.texts import texts_at
 from clonelink.errors import DataError
 from clonelink.matching.options import IdentityOption, PublicOptions
 from clonelink.matching.public import Clonotypes, find_clonotypes
@@ -23,7 +22,7 @@ from clonelink.options import FilePath
 from clonelink.repertoire.given_clones import ID_NEEDS, read_ids, subject_ranks
 from clonelink.repertoire.inputs import Inputs, load_repertoire
 from clonelink.repertoire.options import ANY_NUMBER, ChainOptions, ClassOptions
-from clonelink.tables.arrow import as_floats, as_integers
+from clonelink.tables.arrow import as_integers, as_numbers
 from clonelink.tables.open_table import checked, open_table
 from clonelink.tables.outputs import Outputs
 from clonelink.tables.results import ResultTable, as_cell_text, write_table
@@ -59,7 +58,7 @@ def search_repertoires(
         names = [str(as_cell_text(name)) for name in sought.names] if file else sought.names
         columns = {
             "query_id": _core.rows.take(names, hits.queries),
-            "identity": as_floats(hits.identities),
+            "identity": as_numbers(hits.identities),
             "mismatches": as_integers(hits.mismatches),
         }
         if file:
@@ -126,7 +125,7 @@ def _row_columns(found: Clonotypes) -> dict[str, Codes | Categories]:
     return {
         "public_id": public_ids,
         "public_subjects": np.append(0, found.subject_counts).astype(np.int32)[public_ids],
-        "public_centre": Categories(public_ids, ["", *texts_at(found.cdr3s, found.centres).to_pylist()]),
+        "public_centre": Categories(public_ids, ["", *_core.rows.texts_at(found.cdr3s, found.centres).to_pylist()]),
         "public_identity": as_categories(np.append(found.identities, np.nan)[clones], 4),
         "identical_nucleotides": Categories(np.append(flags, 0).astype(np.int32)[clones], ["", "F", "T"]),
     }

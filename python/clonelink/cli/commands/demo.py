@@ -32,9 +32,7 @@ def demo(force: bool, output: Path, seed: int, threads: int | None) -> None:
         "evaluate": (evaluate, [grouped, "--summary", folder / "scores.json"]),
     }
     shared = [*(["--threads", threads] if threads else []), *(["--force"] if force else [])]
-    with Outputs(
-        "demo",
-    ) as outputs:
+    with Outputs("demo") as outputs:
         outputs.folder(folder)
         for name, (command, arguments) in steps.items():
             words = [str(word) for word in (*arguments, *shared)]

@@ -4,14 +4,7 @@ import click
 
 from clonelink.ancestry.options import PLOT_FORMATS, LineageOptions
 from clonelink.cli.clone_options import NameLists, input_options
-from clonelink.cli.options import (
-    OUTPUT_FILE,
-    OUTPUT_FOLDER,
-    force_option,
-    options_of,
-    output_folder_option,
-    run_job,
-)
+from clonelink.cli.options import OUTPUT_FILE, OUTPUT_FOLDER, force_option, options_of, output_folder_option, run_job
 
 
 @click.command(cls=NameLists, epilog="Example: clonelink lineages clones.tsv -o lineages --report trees.html")

@@ -14,7 +14,17 @@ from typing import Self
 import numpy as np
 
 from clonelink import _core
-from clonelink.arrays import Counts, Floats, Groups, Mask, Places, factorize, first_of_each, group_numbers
+from clonelink.arrays import (
+    Counts,
+    Floats,
+    Groups,
+    Mask,
+    Places,
+    distinct_in_each,
+    factorize,
+    first_of_each,
+    group_numbers,
+)
 from clonelink.clones.likelihood import constants
 from clonelink.clones.likelihood.items import Items
 from clonelink.clones.likelihood.merge import Links, best_of_each
@@ -89,7 +99,7 @@ class CrossRates:
         ends = np.sort([clones[a], clones[b]], axis=0)
         found = found.taken(best_of_each(group_numbers(*ends), odds, items.hashes[a] ^ items.hashes[b]))
         genes, names = items.v_genes
-        links_of_gene = np.bincount(genes) - np.bincount(genes[first_of_each(clones, genes)])
+        links_of_gene = np.bincount(genes) - distinct_in_each(genes, clones)
 
         def rate(likely: Floats, links: float, usual: float) -> float:
             fitted = (math.fsum(likely) + usual * constants.PRIOR_LINKS) / (links + constants.PRIOR_LINKS)

@@ -97,4 +97,7 @@ def _abundance(study: Study) -> str:
 def _traits(study: Study) -> str:
     if study.traits.mutation_loads is None:
         return ""
-    return "Mutation load was the share of V and J bases outside the junction that differed from the germline."
+    return (
+        "Mutation load was the share of V and J bases outside the junction that differed from the germline, without "
+        "the changes that many unrelated clones of a subject carried, which were taken for alleles."
+    )

@@ -16,7 +16,7 @@ from clonelink.arrays import Categories, Codes, Rows
 from clonelink.errors import DataError
 from clonelink.progress import progress, step
 from clonelink.tables.arrow import as_integers, spelled_out
-from clonelink.tables.outputs import OutputFile
+from clonelink.tables.outputs import OutputFile, Piece
 from clonelink.tables.results import write_header
 from clonelink.tables.table import Part, map_parts
 
@@ -80,14 +80,14 @@ def write_rows(
     for output in outputs:
         write_header(output, [*layout.header, *new])
 
-    def format_part(source: Source, origins: Origins, first: int, part: Part) -> tuple[int, list[bytes | memoryview]]:
+    def format_part(source: Source, origins: Origins, first: int, part: Part) -> tuple[int, list[Piece]]:
         if part.first_row + part.rows > source.rows:
             raise _changed(source)
         span = slice(first + part.first_row, first + part.first_row + part.rows)
         if picked is not None:
             span, own = rows_within(picked, first, part)
             if len(own) == 0:
-                return part.rows, [b""] * len(outputs)
+                return part.rows, [(b"", 0)] * len(outputs)
         # Lines that can be copied as they stand are never parsed.
         width = len(source.table.header)
         lines = part.lines if origins[:width] == list(range(width)) else None

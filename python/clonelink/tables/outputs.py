@@ -20,6 +20,7 @@ from clonelink.tables.ledger import Entry, Ledger
 
 logger = logging.getLogger(__name__)
 
+Piece = tuple[bytes | memoryview, int]  # of a file, as stored, with its checksum
 _OPEN_STREAMS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/self/fd/")
 
 
@@ -43,15 +44,16 @@ class OutputFile:
         # A file's name, or a stored summary, can hold letters that UTF-8 cannot.
         self.write_encoded(self.encode(data.encode(errors="backslashreplace") if isinstance(data, str) else data))
 
-    def encode(self, data: bytes | memoryview) -> bytes | memoryview:
-        """The bytes as stored. Gzip members can follow one another, so threads may encode pieces side by side."""
-        return isal_zlib.compress(data, level=1, wbits=31) if self.is_gzip else data
+    def encode(self, data: bytes | memoryview) -> Piece:
+        """Threads may encode pieces side by side, since gzip members can follow one another and checksums combine."""
+        stored = isal_zlib.compress(data, level=1, wbits=31) if self.is_gzip else data
+        return stored, isal_zlib.crc32(stored)
 
-    def write_encoded(self, data: bytes | memoryview) -> None:
+    def write_encoded(self, piece: Piece) -> None:
+        stored, checksum = piece
         with self._naming_errors():
-            self.size += self._stream.write(data)
-        if not self.is_stream:
-            self.checksum = isal_zlib.crc32(data, self.checksum)
+            size = self._stream.write(stored)
+        self.size, self.checksum = self.size + size, isal_zlib.crc32_combine(self.checksum, checksum, size)
 
     def start(self, ledger: Ledger | None) -> None:
         """A stream has no ledger."""

@@ -12,7 +12,7 @@ from clonelink.resources import thread_count
 from clonelink.simulation.options import Design
 from clonelink.simulation.simulator import Materials, Simulation
 from clonelink.tables.open_table import read_columns
-from clonelink.tables.outputs import OutputFile, Outputs
+from clonelink.tables.outputs import OutputFile, Outputs, Piece
 from clonelink.tables.table import Part, map_parts
 from clonelink.tables.typed import as_frame
 
@@ -40,7 +40,7 @@ def simulate_rows(
 
 @step("Simulate and write the rows")
 def _write(simulation: Simulation, output: OutputFile, threads: int) -> None:
-    def encode(part: Part) -> tuple[int, bytes | memoryview]:
+    def encode(part: Part) -> tuple[int, Piece]:
         return part.rows, output.encode(part.lines or b"")
 
     output.write("\t".join(simulation.header) + "\n")

@@ -20,7 +20,6 @@ from clonelink.arrays import (
     Groups,
     Mask,
     Places,
-    distinct_in_each,
     factorize,
     first_of_each,
     group_numbers,
@@ -99,7 +98,7 @@ class CrossRates:
         ends = np.sort([clones[a], clones[b]], axis=0)
         found = found.taken(best_of_each(group_numbers(*ends), odds, items.hashes[a] ^ items.hashes[b]))
         genes, names = items.v_genes
-        links_of_gene = np.bincount(genes) - distinct_in_each(genes, clones)
+        links_of_gene = np.bincount(genes) - np.bincount(genes[first_of_each(clones, genes)])
 
         def rate(likely: Floats, links: float, usual: float) -> float:
             fitted = (math.fsum(likely) + usual * constants.PRIOR_LINKS) / (links + constants.PRIOR_LINKS)

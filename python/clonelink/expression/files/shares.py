@@ -9,7 +9,7 @@ import numpy as np
 
 from clonelink.arrays import Floats
 from clonelink.expression.values.arrays import in_parallel, spans
-from clonelink.tables.outputs import OutputFile
+from clonelink.tables.outputs import OutputFile, Piece
 from clonelink.tables.results import as_cell_text
 
 _DIGITS = np.array([list(f"{number:03}".encode()) for number in range(1000)], dtype=np.uint8)
@@ -20,7 +20,7 @@ def write_shares(output: OutputFile, samples: Sequence[str], shares: Floats, thr
     names = [as_cell_text(name) for name in samples]
     output.write(_tsv([["sample", *names]]))
 
-    def encode(rows: slice) -> bytes | memoryview:
+    def encode(rows: slice) -> Piece:
         millionths = np.rint(shares[rows] * 1e6).astype(np.int32)
         text = np.empty((*millionths.shape, 9), dtype=np.uint8)
         text[..., :3] = list(b"\t0.")

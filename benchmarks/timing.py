@@ -18,6 +18,7 @@ class Timing:
     seconds: float
     megabytes: float
     printed: str
+    cpu_seconds: float
 
     def __str__(self):
         return f"{self.seconds:.2f} s, {self.megabytes:.0f} MB"
@@ -47,7 +48,7 @@ class Bench:
                 _, status, usage = os.wait4(process.pid, 0)
                 seconds, process.returncode = time.perf_counter() - started, status
                 log.seek(0)
-                timings.append(Timing(seconds, usage.ru_maxrss * 1024 / 1e6, log.read()))
+                timings.append(Timing(seconds, usage.ru_maxrss * 1024 / 1e6, log.read(), sum(usage[:2])))
             if status:
                 raise RuntimeError(f"{command} failed:\n{timings[-1].printed[-2000:]}")
         return min(timings, key=lambda timing: timing.seconds)

@@ -32,7 +32,7 @@ std::vector<std::int32_t> merge_equal(std::vector<Taxon>& taxa) {
 
 Chain::Chain(std::vector<Descendant> descendants, int locus, const Models& models, const Workers& workers) {
     if (descendants.empty()) return;
-    Frame frame = lay_descendants(std::move(descendants), models.aligner);
+    Frame frame = lay_descendants(std::move(descendants));
     rows_ = std::move(frame.rows);
     naive_ = reversed(frame.v) + std::string(frame.guess.size(), 'N') + frame.j;
     v_columns_ = reversed(models.genes.v_columns(frame.called_v));

@@ -13,7 +13,6 @@ namespace clonelink::ancestry {
 struct Models {
     const GeneKnowledge& genes;
     const S5FModel& mutation;
-    GapAligner aligner;
 };
 
 // The characters of a chain are its sites, and after them one for each distinct indel.

@@ -125,12 +125,11 @@ std::string with_own_alleles(std::string germline, const std::vector<Descendant>
 }
 
 // A descendant that was aligned to a gene of another length is aligned anew.
-void bring_in_step(std::vector<Descendant>& descendants, Side side, const std::string& germline,
-                   const GapAligner& aligner) {
+void bring_in_step(std::vector<Descendant>& descendants, Side side, const std::string& germline) {
     for (Descendant& descendant : descendants) {
         Stretch& flank = descendant.*side;
         if (starts_with(germline, flank.germline) || !agreement_of(flank.germline, germline).broken) continue;
-        const AlignedFlank aligned = align_flank(flank.bases, germline, aligner);
+        const AlignedFlank aligned = align_flank(flank.bases, germline);
         const std::size_t reach = std::min(flank.bases.size(), germline.size());
         flank = read_flank(aligned.read.begin(), aligned.germline.begin(), aligned.read.size());
         descendant.is_foreign |= flank.bases.size() + kMostClipped < reach;
@@ -290,7 +289,7 @@ int Descendant::count_silent() const {
     return silent;
 }
 
-Frame lay_descendants(std::vector<Descendant> descendants, const GapAligner& aligner) {
+Frame lay_descendants(std::vector<Descendant> descendants) {
     Frame frame;
     const Stretch &v = choose_germline(descendants, &Descendant::v), &j = choose_germline(descendants, &Descendant::j);
     frame.v = v.germline, frame.called_v = v.gapped;
@@ -298,7 +297,7 @@ Frame lay_descendants(std::vector<Descendant> descendants, const GapAligner& ali
     for (const auto& [side, germline] : {std::pair{&Descendant::v, &frame.v}, std::pair{&Descendant::j, &frame.j}}) {
         const std::string called = *germline;
         *germline = with_own_alleles(called, descendants, side);
-        bring_in_step(descendants, side, called, aligner);
+        bring_in_step(descendants, side, called);
     }
 
     const std::size_t length = std::min(choose_junction_length(descendants), kLongestJunction);

@@ -56,6 +56,6 @@ struct Frame {
 };
 
 // The order of the descendants does not matter.
-Frame lay_descendants(std::vector<Descendant> descendants, const GapAligner& aligner);
+Frame lay_descendants(std::vector<Descendant> descendants);
 
 }  // namespace clonelink::ancestry

@@ -5,6 +5,7 @@
 
 #include "ancestry/junction.hpp"
 #include "ancestry/tree.hpp"
+#include "germline/mutation_odds.hpp"
 
 namespace clonelink::ancestry {
 
@@ -13,7 +14,6 @@ constexpr Surprise kIndelSurprise{{{0, 0, 9, 9}, {9, 0, 9, 9}, {9, 9, 0, 9}, {9,
 
 class S5FModel {
 public:
-    static constexpr std::size_t kContexts = 3125;  // five letters of ACGTN
     using Rates = std::array<std::array<double, 4>, 4>;
 
     // For each context, the rate at which its middle base becomes A, C, G and T. An average base's rates add up to 1.

@@ -67,7 +67,7 @@ GeneKnowledge::KnownV GeneKnowledge::look_up(const std::string& called_v) const 
         return gene.gapped != gene.flank && !agreement_of(flank, gene.flank).broken;
     };
     if (!has_gaps) {
-        Reference::Places gapped;
+        GenePlaces gapped;
         std::copy_if(reference_.v_genes().begin(), reference_.v_genes().end(), std::back_inserter(gapped), lends_gaps);
         gapped = reference_.closest(flank, gapped, kSameLayout);
         if (!gapped.empty()) known.columns = reference_.genes()[gapped[0]].gapped;
@@ -93,7 +93,7 @@ const GeneKnowledge::KnownV& GeneKnowledge::recognise(const std::string& called_
     return known_.try_emplace(called_v, std::move(known)).first->second;
 }
 
-std::vector<GeneEnd> GeneKnowledge::ends_of(const Reference::Places& genes, const std::string& guess) const {
+std::vector<GeneEnd> GeneKnowledge::ends_of(const GenePlaces& genes, const std::string& guess) const {
     std::vector<GeneEnd> ends;
     bool guess_is_known = false;
     for (const std::int32_t index : genes) {

@@ -32,14 +32,14 @@ public:
 
 private:
     struct KnownV {
-        Reference::Places genes;  // those that it may be
+        GenePlaces genes;  // those that it may be
         int set = kUnknownSet;
         std::string columns;
     };
 
     const KnownV& recognise(const std::string& called_v) const;
     KnownV look_up(const std::string& called_v) const;
-    std::vector<GeneEnd> ends_of(const Reference::Places& genes, const std::string& guess) const;
+    std::vector<GeneEnd> ends_of(const GenePlaces& genes, const std::string& guess) const;
 
     const Reference& reference_;
     std::vector<Lengths> trims_;

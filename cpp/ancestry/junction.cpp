@@ -8,29 +8,15 @@
 namespace clonelink::ancestry {
 namespace {
 
-constexpr double kTailDecay = 0.7, kRarestLength = 1e-30;
 constexpr double kOtherAllele =
     0.001;  // the chance of each other base where the subject's allele is not the listed one
 // A D gene at a shift that has a smaller share of the probability counts as inserted bases.
 constexpr double kNegligible = 1e-4;
 
-using Weights = std::vector<double>;  // one for each boundary between bases, from 0 to the junction's length
 using Chances = std::array<double, 4>;
 
 unsigned likeliest(const Chances& chances) {
     return std::max_element(chances.begin(), chances.end()) - chances.begin();
-}
-
-// After an insertion of any length, starting from each boundary.
-Weights insert_after(const Weights& before, const Lengths& insertion) {
-    Weights after(before.size());
-    const double* chances = insertion.data();
-    for (std::size_t start = 0; start < before.size(); ++start) {
-        const double weight = before[start];
-        if (weight == 0) continue;
-        for (std::size_t end = start; end < after.size(); ++end) after[end] += weight * chances[end - start];
-    }
-    return after;
 }
 
 // The weight of an insertion and all that follows it, from each boundary that one of these genes can reach.
@@ -44,11 +30,6 @@ Weights insert_before(const Weights& after, const Lengths& insertion, const std:
         for (std::size_t start = 0; start < starts; ++start) before[start] += chance * after[start + length];
     }
     return before;
-}
-
-Weights flipped(Weights weights) {
-    std::reverse(weights.begin(), weights.end());
-    return weights;
 }
 
 Weights padded(const Weights& weights) {
@@ -113,7 +94,8 @@ public:
         weigh_diagonals({size, length, &padded_before[kLanes], &padded_after[kLanes + 1], odds.data(),
                          gene.codes.data(), gene.enter.data(), gene.leave.data()},
                         &weights[first]);
-        const std::array<double, 3> passing{frame(gene, 1 - length), frame(gene, 2 - length), frame(gene, 3 - length)};
+        const std::array<double, 3> passing{gene.passing(1 - length), gene.passing(2 - length),
+                                            gene.passing(3 - length)};
         std::array<double, 3> sums{};
         for (std::size_t at = first; at < first + shifts; at += 3) {
             for (std::size_t phase = 0; phase < 3; ++phase) sums[phase] += weights[at + phase] *= passing[phase];
@@ -129,7 +111,7 @@ public:
         const auto length = static_cast<std::ptrdiff_t>(gene.codes.size());
         const std::ptrdiff_t begin = std::max<std::ptrdiff_t>(0, -shift);
         const std::ptrdiff_t end = std::min(length, static_cast<std::ptrdiff_t>(size_) - shift);
-        const double passing = frame(gene, shift), scale = 1 / total;
+        const double passing = gene.passing(shift), scale = 1 / total;
         forward_.resize(length);
         double inside = 0;
         for (std::ptrdiff_t used = begin; used < end; ++used) {
@@ -165,8 +147,6 @@ public:
     }
 
 private:
-    static double frame(const DGene& gene, std::ptrdiff_t shift) { return gene.frames[(shift % 3 + 3) % 3]; }
-
     double odds(std::size_t base, std::size_t at) const { return odds_[base][kLanes + at]; }
 
     Weights end_weights(const GeneEnd& gene, bool is_v) const {
@@ -208,22 +188,6 @@ void avoid_stops(std::string& bases, const std::vector<Chances>& posteriors, con
 }
 
 }  // namespace
-
-Lengths::Lengths(std::vector<double> weights) : chances_(std::move(weights)) {
-    while (chances_.size() <= kLongestJunction) chances_.push_back(chances_.back() * kTailDecay);
-    const double total = std::accumulate(chances_.begin(), chances_.end(), 0.0);
-    for (double& chance : chances_) chance = std::max(chance / total, kRarestLength);
-}
-
-DGene::DGene(const std::string& bases, double chance, const Lengths& trim5, const Lengths& trim3,
-             const std::array<double, 3>& frames)
-    : bases(bases), frames(frames) {
-    for (std::size_t at = 0; at < bases.size(); ++at) {
-        codes.push_back(static_cast<State>(code_of(bases[at])));
-        enter.push_back(chance * trim5[at]);
-        leave.push_back(trim3[bases.size() - 1 - at]);
-    }
-}
 
 NaiveJunction infer_junction(const Evidence& evidence, const std::vector<GeneEnd>& v, const std::vector<GeneEnd>& j,
                              const std::vector<DGene>& extra_d, const Recombination& model) {

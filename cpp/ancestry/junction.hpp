@@ -9,44 +9,15 @@
 #include <vector>
 
 #include "ancestry/state_sets.hpp"
+#include "germline/recombination.hpp"
 
 namespace clonelink::ancestry {
-
-constexpr std::size_t kLongestJunction = 300;  // the products of more bases' odds could overflow
-
-// The chances of 0, 1, 2... bases. Longer ones than those listed get ever rarer, but none is impossible.
-class Lengths {
-public:
-    explicit Lengths(std::vector<double> weights = {1});
-    double operator[](std::size_t length) const { return chances_[std::min(length, chances_.size() - 1)]; }
-    const double* data() const { return chances_.data(); }
-
-private:
-    std::vector<double> chances_;  // up to kLongestJunction
-};
 
 // What a V or J gene gives to the junction if it is not trimmed, from the junction's edge inwards.
 struct GeneEnd {
     std::string bases;
     double chance;
     const Lengths* trim;
-};
-
-struct DGene {
-    DGene(const std::string& bases, double chance, const Lengths& trim5, const Lengths& trim3,
-          const std::array<double, 3>& frames);
-
-    std::string bases;
-    States codes;
-    std::vector<double> enter, leave;  // the chance that each base is the first that is kept, and the last
-    std::array<double, 3> frames;      // how well each reading frame passes selection; the mean is 1
-};
-
-struct Recombination {
-    std::vector<DGene> d_genes;
-    double without_d;  // the chance that no base of a D gene is left
-    Lengths insertion1, insertion2;
-    std::array<std::array<double, 4>, 4> base_after;
 };
 
 // For each base of the junction, the likelihood of the descendants if the naive base was A, C, G or T.

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cstring>
 
+#include "annotation/read.hpp"
 #include "core/bases.hpp"
 #include "core/bits.hpp"
-#include "core/letters.hpp"
 
 namespace clonelink {
 namespace {
@@ -43,23 +43,6 @@ constexpr std::size_t kLongestVInside = 30, kLongestJInside = 36;
 constexpr std::size_t kVProbe = 48, kJProbe = 33, kShortestProbe = 15, kProbeInside = 6;
 constexpr double kProbeIdentity = 0.65;
 
-std::string bases_of(std::string_view text) {
-    std::string bases(text.size() + sizeof(LetterLanes), 'N');
-    std::size_t count = 0;
-    while (!text.empty()) {
-        const LetterLanes upper = upper_case(load_letters(text));
-        std::memcpy(&bases[count], &upper, sizeof upper);
-        const std::size_t plain = count_leading(are_bases(upper));
-        count += plain, text.remove_prefix(plain);
-        if (plain == sizeof upper || text.empty()) continue;
-        const auto other = static_cast<unsigned char>(text.front());  // N, unless it is a gap or a space
-        if (other > ' ' && other != '.' && other != '-') bases[count++] = 'N';
-        text.remove_prefix(1);
-    }
-    bases.resize(count);
-    return bases;
-}
-
 // The second step uses no table, so that the compiler can do many columns at once.
 template <int Shift>
 std::string letters_of(std::string_view packed) {
@@ -81,12 +64,6 @@ std::string letters_of(std::string_view packed) {
         columns[at] = 'N' ^ where(0) ^ where(1) ^ where(2) ^ where(3) ^ where(5) ^ where(6);
     }
     return letters;
-}
-
-std::string other_strand(std::string_view bases) {
-    std::string strand = reversed(bases);
-    for (char& base : strand) base = "TGCAN"[code_of(base)];
-    return strand;
 }
 
 // Where a probe of under 64 bases fits the text best without gaps.
@@ -127,12 +104,11 @@ struct ReadParts {
 };
 
 // The germline's junction is N, except as far as each gene's end resembles the read.
-Alignment join(const ReadParts& read, const AlignedFlank& v, std::string_view v_inside, GeneParts j_gene,
-               const GapAligner& aligner) {
+Alignment join(const ReadParts& read, const AlignedFlank& v, std::string_view v_inside, GeneParts j_gene) {
     std::string guess(read.junction.size(), 'N');
     std::copy_n(j_gene.inside.begin(), agreement_of(read.junction_backwards, j_gene.inside).length, guess.rbegin());
     std::copy_n(v_inside.begin(), agreement_of(read.junction, v_inside).length, guess.begin());
-    const AlignedFlank j = align_flank(read.j_flank, j_gene.flank, aligner);
+    const AlignedFlank j = align_flank(read.j_flank, j_gene.flank);
     return {reversed(v.read).append(read.junction).append(j.read),
             reversed(v.germline).append(guess).append(j.germline),
             {v.read.size(), v.read.size() + guess.size()}};
@@ -200,7 +176,7 @@ std::optional<Read> Read::find(std::string_view sequence, std::string_view junct
 }
 
 std::optional<Alignment> align_to_own(const Read& read, std::string_view germline_text, const Reference& reference,
-                                      const std::vector<std::int32_t>& called_v, const GapAligner& aligner) {
+                                      const GenePlaces& called_v) {
     const std::string germline_bases = bases_of(germline_text);
     const std::string_view germline = germline_bases, bases = read.bases;
     const ReadParts parts(read);
@@ -210,7 +186,8 @@ std::optional<Alignment> align_to_own(const Read& read, std::string_view germlin
     if (!v_probe) return {};
     const std::size_t v_edge = *v_probe + before;
     std::string v_flank = reversed(germline.substr(0, v_edge)).substr(0, kVSites);
-    const ReferenceGene* known = reference.find_v(v_flank, called_v);
+    const GenePlaces closest = reference.find_v(v_flank, called_v).genes;
+    const ReferenceGene* known = closest.empty() ? nullptr : &reference.genes()[closest[0]];
     if (known != nullptr && known->flank.size() >= kShortestWholeV && !agreement_of(v_flank, known->flank).broken) {
         v_flank.resize(std::min(v_flank.size(), known->flank.size()));
     }
@@ -224,28 +201,18 @@ std::optional<Alignment> align_to_own(const Read& read, std::string_view germlin
         const bool ends_in_tryptophan = j_inside.compare(0, 3, "GGT") == 0;
         j_flank = rest.substr(*j_probe + inside, ends_in_tryptophan ? kHeavyJFlank : kLightJFlank);
     }
-    return join(parts, align_flank(parts.v_flank, v_flank, aligner), rest.substr(0, kLongestVInside),
-                {j_flank, j_inside}, aligner);
+    return join(parts, align_flank(parts.v_flank, v_flank), rest.substr(0, kLongestVInside), {j_flank, j_inside});
 }
 
-std::optional<Alignment> align_to_reference(const Read& read, const Reference& reference,
-                                            const std::vector<std::int32_t>& called_v,
-                                            const std::vector<std::int32_t>& called_j, const GapAligner& aligner) {
+std::optional<Alignment> align_to_reference(const Read& read, const Reference& reference, const GenePlaces& called_v,
+                                            const GenePlaces& called_j) {
     const ReadParts parts(read);
-    const ReferenceGene* v = reference.find_v(parts.v_flank, called_v);
-    if (v == nullptr) return {};
-    AlignedFlank flank = align_flank(parts.v_flank, v->flank, aligner);
-    if (flank.read.find('-') != std::string::npos || flank.germline.find('-') != std::string::npos) {
-        // The gene was chosen by the bases before the indel. Those beyond it may speak for another allele.
-        std::string in_step;
-        for (std::size_t column = 0; column < flank.read.size(); ++column) {
-            if (flank.germline[column] != '-') in_step += flank.read[column];
-        }
-        const ReferenceGene* better = reference.find_v(in_step, called_v);
-        if (better != nullptr && better != v) flank = align_flank(parts.v_flank, (v = better)->flank, aligner);
-    }
-    const ReferenceGene* j = reference.find_j(parts.j_flank, parts.junction_backwards, called_j, *v);
-    return join(parts, flank, v->inside, j != nullptr ? GeneParts{j->flank, j->inside} : GeneParts{}, aligner);
+    const VMatch match = reference.find_v(parts.v_flank, called_v);
+    if (match.genes.empty()) return {};
+    const ReferenceGene& v = reference.genes()[match.genes[0]];
+    const AlignedFlank flank = written_out(parts.v_flank, v.flank, match.path);
+    const ReferenceGene* j = reference.find_j(parts.j_flank, parts.junction_backwards, called_j, v);
+    return join(parts, flank, v.inside, j != nullptr ? GeneParts{j->flank, j->inside} : GeneParts{});
 }
 
 }  // namespace clonelink

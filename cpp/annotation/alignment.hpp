@@ -44,10 +44,9 @@ struct Read {
 // For a germline that is not aligned to the read, and may have a leader and a constant gene, as Cell Ranger's has.
 // The reference only tells where the leader ends.
 std::optional<Alignment> align_to_own(const Read& read, std::string_view germline, const Reference& reference,
-                                      const std::vector<std::int32_t>& called_v, const GapAligner& aligner);
+                                      const GenePlaces& called_v);
 
-std::optional<Alignment> align_to_reference(const Read& read, const Reference& reference,
-                                            const std::vector<std::int32_t>& called_v,
-                                            const std::vector<std::int32_t>& called_j, const GapAligner& aligner);
+std::optional<Alignment> align_to_reference(const Read& read, const Reference& reference, const GenePlaces& called_v,
+                                            const GenePlaces& called_j);
 
 }  // namespace clonelink

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "annotation/flank_table.hpp"
 #include "core/bases.hpp"
 #include "core/letters.hpp"
 
@@ -10,11 +11,8 @@ namespace clonelink {
 namespace {
 
 // The score rises while under a third of the bases differ, and falls by 1.25 a base once the strings are out of step.
-constexpr int kMatch = 1, kMismatch = -2, kGapOpening = -7;
+constexpr int kMatch = 1, kMismatch = -2;
 constexpr int kBreakingDrop = 16;
-constexpr int kForeignEndDrop = 8;    // an end that loses this much is a primer, an adapter or a late indel
-constexpr std::size_t kOverlap = 18;  // the aligner starts this far before a break, since the gap may lie there
-constexpr std::size_t kLongestInsertion = 60;
 
 int score_of(char read, char germline) {
     if (!is_base(read) || !is_base(germline)) return 0;
@@ -28,29 +26,6 @@ std::size_t matches_from(std::size_t first, std::string_view read, std::string_v
         const std::size_t matches = count_leading((own == original) & are_bases(own));
         if (matches < sizeof(LetterLanes)) return site + matches - first;
     }
-}
-
-// The number of columns to keep: all, unless the read ends in something else than this gene.
-std::size_t trusted_columns(const AlignedFlank& flank) {
-    int score = 0, best = 0;
-    std::size_t best_end = 0, end = 0, after_gap = 0;
-    bool in_gap = false;
-    for (std::size_t column = 0; column < flank.read.size(); ++column) {
-        const bool gap = flank.read[column] == '-' || flank.germline[column] == '-';
-        if (gap) {
-            in_gap = true;
-            continue;
-        }
-        score += score_of(flank.read[column], flank.germline[column]) + (in_gap ? kGapOpening : 0);
-        if (in_gap) after_gap = column;
-        in_gap = false;
-        const std::size_t matches = matches_from(column + 1, flank.read, flank.germline);
-        score += kMatch * static_cast<int>(matches), column += matches;
-        end = column + 1;
-        if (score > best) best = score, best_end = end;
-    }
-    const bool gap_did_not_pay = after_gap >= best_end && after_gap > 0;
-    return best - score >= kForeignEndDrop || gap_did_not_pay ? best_end : end;
 }
 
 }  // namespace
@@ -71,21 +46,18 @@ Agreement agreement_of(std::string_view read, std::string_view germline) {
     return found;
 }
 
-AlignedFlank align_flank(std::string_view read, std::string_view germline, const GapAligner& aligner) {
-    const Agreement agreement = agreement_of(read, germline);
-    const std::size_t in_step = agreement.broken ? agreement.length - std::min(agreement.length, kOverlap)
-                                                 : std::min(read.size(), germline.size());
-    AlignedFlank flank{std::string(read.substr(0, in_step)), std::string(germline.substr(0, in_step))};
-    if (agreement.broken) {
-        const std::string_view rest = germline.substr(in_step);
-        const AlignedFlank gapped = aligner(read.substr(in_step, rest.size() + kLongestInsertion), rest);
-        flank.read += gapped.read;
-        flank.germline += gapped.germline;
-    }
-    const std::size_t kept = trusted_columns(flank);
-    flank.read.resize(kept);
-    flank.germline.resize(kept);
-    flank.germline += germline.substr(kept - std::count(flank.germline.begin(), flank.germline.end(), '-'));
+AlignedFlank align_flank(std::string_view read, std::string_view germline) {
+    const bool needs_aligner = PackedFlank(read).difference(PackedFlank(germline)).looks_broken();
+    const Path straight{0, 0, static_cast<int>(germline.size()), {}};
+    return written_out(read, germline, needs_aligner ? align(read, germline, 0, kAnchored) : straight);
+}
+
+AlignedFlank written_out(std::string_view read, std::string_view germline, const Path& path) {
+    const Path own = path.within(germline.size(), read.size());
+    AlignedFlank flank;
+    flank.read.reserve(germline.size()), flank.germline.reserve(germline.size());
+    append_columns(read, germline, own, flank.read, flank.germline);
+    flank.germline += germline.substr(own.end);
     flank.read.resize(flank.germline.size(), '.');
     return flank;
 }

@@ -4,9 +4,10 @@
 // unless the read has an indel they stay so. That case needs no aligner, and it is nearly every read.
 #pragma once
 
-#include <functional>
 #include <string>
 #include <string_view>
+
+#include "annotation/aligner.hpp"
 
 namespace clonelink {
 
@@ -14,9 +15,6 @@ namespace clonelink {
 struct AlignedFlank {
     std::string read, germline;
 };
-
-// Aligns two strings that start in step and may end anywhere. Python supplies it.
-using GapAligner = std::function<AlignedFlank(std::string_view read, std::string_view germline)>;
 
 // How far two strings agree without a gap.
 struct Agreement {
@@ -28,7 +26,10 @@ struct Agreement {
 Agreement agreement_of(std::string_view read, std::string_view germline);
 
 // The whole germline is kept, and the read has dots where it has ended or no longer resembles it.
-AlignedFlank align_flank(std::string_view read, std::string_view germline, const GapAligner& aligner);
+AlignedFlank align_flank(std::string_view read, std::string_view germline);
+
+// The same for a path that is known.
+AlignedFlank written_out(std::string_view read, std::string_view germline, const Path& path);
 
 std::string reversed(std::string_view text);
 

@@ -7,69 +7,89 @@
 #include <string_view>
 #include <vector>
 
+#include "annotation/aligner.hpp"
+#include "annotation/flank_table.hpp"
+
 namespace clonelink {
 
-// The first bases of a flank as bits, to compare one read with hundreds of genes.
-class PackedFlank {
-public:
-    static constexpr std::size_t kSites = 320;
-
-    explicit PackedFlank(std::string_view flank = {});
-
-    struct Difference {
-        int mismatches = 0, sites = 0;
-    };
-    // Over the first `length` sites. Stops early once there are more than `limit` mismatches.
-    Difference difference(const PackedFlank& other, std::size_t length = kSites, int limit = kSites) const;
-
-    // Matches less twice the mismatches, over the start that scores best. An indel thus costs only what lies beyond it.
-    int best_start(const PackedFlank& other) const;
-
-private:
-    std::array<std::uint64_t, kSites / 64> low_{}, high_{}, known_{};
+struct Gene {
+    std::string name, bases;
 };
 
-struct ReferenceGene {
+struct ReferenceGene : Gene {
     // `sequence` may have IMGT gaps. `edge` is the column at which a V gene's junction starts, or a J gene's ends.
-    ReferenceGene(std::string_view sequence, std::size_t edge, bool is_v, int set, int locus);
+    ReferenceGene(std::string name, std::string_view sequence, std::size_t edge, bool is_v, int set, int locus);
+
+    // These two take a read that runs outwards too. The first says whether its flank, from `edge` on, needs no aligner.
+    bool is_in_step(std::string_view read, int edge, const PackedFlank& read_flank) const;
+    // The path of the gene's flank, if the junction's edge is at `edge` give or take an indel.
+    Path align_near(std::string_view read, int edge) const;
+
+    // Where a V gene's cysteine starts in `bases`.
+    int v_edge() const { return static_cast<int>(bases.size() - inside.size()); }
 
     bool is_v;
     int set;             // one species, or kUsersSet
-    int locus;           // 0 if its name does not say
+    int locus;           // 0 if neither its name nor a related gene says
     std::string gapped;  // the flank, outwards
     std::string flank;   // the same without gaps
     std::string inside;  // what the untrimmed gene gives to the junction, from the junction's edge inwards
+    std::string layout;  // of a V gene's flank, as in numbering.hpp; empty if it resembles no numbered gene
     PackedFlank packed;
+    // These count along a V gene's `bases`: its runs of IMGT gaps, the last first; and where FWR1 to FWR3 start and
+    // end.
+    std::vector<Gap> spacers;
+    std::array<int, 6> region_starts{};
 };
 
 constexpr int kUsersSet = 0;
 
+// A read's V flank, and the genes that it may come from.
+struct VMatch {
+    GenePlaces genes;  // the closest first
+    Path path;         // for any of their flanks, once it is cut to that one's length
+    std::string view;  // the read in step with them
+    PackedFlank packed;
+    PackedFlank::Difference difference;  // from the closest
+    int table_score = 0;                 // and its score in the FlankTable
+
+    int score() const { return difference.score() - path.gaps_cost(); }
+};
+
 class Reference {
 public:
-    using Places = std::vector<std::int32_t>;  // of genes
-
+    // A V gene without IMGT's gaps gets those of its closest relative that has them. Likewise for a gene's locus.
     explicit Reference(std::vector<ReferenceGene> genes);
 
     const std::vector<ReferenceGene>& genes() const { return genes_; }
 
-    const Places& v_genes() const { return v_genes_; }
+    const GenePlaces& v_genes() const { return v_genes_; }
     // Those that one chain could have together with this V gene.
-    Places j_genes_for(const ReferenceGene& v) const;
+    GenePlaces j_genes_for(const ReferenceGene& v) const;
 
     // Of these genes, all that fit the flank best; none if they differ from it in over this share of the bases.
-    Places closest(std::string_view flank, const Places& among, double most_unlike = 1) const;
+    GenePlaces closest(std::string_view flank, const GenePlaces& among, double most_unlike = 1) const;
+
+    // For a read that runs outwards, with its cysteine just before `edge`: there for certain if it `is_anchored`, and
+    // else give or take an indel. `among` is not empty.
+    VMatch match_v(std::string_view read, int edge, bool is_anchored, const GenePlaces& among) const;
 
     // `called` are the places of the genes that have the names in the row's call. A name is trusted unless another gene
-    // is far closer, as when two species use one name. Any other gene must be close. Null if there is none.
-    const ReferenceGene* find_v(std::string_view flank, const Places& called) const;
+    // is far closer, as when two species use one name. Any other gene must be close, or the match has no genes.
+    VMatch find_v(std::string_view flank, const GenePlaces& called) const;
 
     // Only a gene of the V gene's species and locus. `inside` is the junction, backwards.
-    const ReferenceGene* find_j(std::string_view flank, std::string_view inside, const Places& called,
+    const ReferenceGene* find_j(std::string_view flank, std::string_view inside, const GenePlaces& called,
                                 const ReferenceGene& v) const;
 
 private:
+    VMatch match_along(std::string_view read, const Path& path, const GenePlaces& among) const;
+    void index();
+    void learn_from_relatives();
+
     std::vector<ReferenceGene> genes_;
-    Places v_genes_, j_genes_;
+    GenePlaces v_genes_, j_genes_;
+    FlankTable by_site_, by_column_;  // the flanks as they are, and in IMGT's columns
 };
 
 }  // namespace clonelink

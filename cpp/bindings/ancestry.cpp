@@ -3,7 +3,7 @@
 
 #include "ancestry/clones.hpp"
 #include "ancestry/row_texts.hpp"
-#include "bindings/annotation.hpp"
+#include "bindings/germline.hpp"
 #include "bindings/mutations.hpp"
 #include "core/bases.hpp"
 
@@ -11,38 +11,8 @@ namespace clonelink::bindings {
 namespace {
 
 using namespace ancestry;  // NOLINT(*-using-namespace)
-using Weights = std::vector<double>;
 
-template <class Numbers>
-void require_positive(const Numbers& numbers) {
-    const auto positive = [](double number) { return number > 0 && std::isfinite(number); };
-    require(!numbers.empty() && std::all_of(numbers.begin(), numbers.end(), positive), "expected positive weights");
-}
-
-Lengths lengths_of(const Weights& weights) {
-    require_positive(weights);
-    return Lengths(weights);
-}
-
-DGene make_d_gene(const std::string& bases, double chance, const Weights& trim5, const Weights& trim3,
-                  const std::array<double, 3>& frames) {
-    require(!bases.empty(), "a gene needs bases");
-    require_positive(Weights{chance, frames[0], frames[1], frames[2]});
-    return {bases, chance, lengths_of(trim5), lengths_of(trim3), frames};
-}
-
-Recombination make_recombination(std::vector<DGene> d_genes, double without_d, const Weights& insertion1,
-                                 const Weights& insertion2, const std::array<std::array<double, 4>, 4>& base_after) {
-    require_positive(Weights{without_d});
-    for (const auto& chances : base_after) require_positive(chances);
-    return {std::move(d_genes), without_d, lengths_of(insertion1), lengths_of(insertion2), base_after};
-}
-
-S5FModel make_mutation_model(const Array<double>& rates) {
-    const Weights values = sized(rates, 4 * S5FModel::kContexts);
-    require_positive(values);
-    return S5FModel(values);
-}
+S5FModel make_mutation_model(const Array<double>& rates) { return S5FModel(checked_rates(rates)); }
 
 std::unique_ptr<GeneKnowledge> make_knowledge(const Reference& reference, const std::vector<Weights>& trims,
                                               std::map<std::pair<int, int>, Recombination> models) {
@@ -181,7 +151,7 @@ std::unique_ptr<Clones> make_clones(const py::object& alignments, const Indices&
                                     const Indices& chains, const Indices& partners, const Array<double>& abundances,
                                     const Indices& isotypes, const Indices& first_chains, const Indices& loci,
                                     const std::vector<std::string>& labels, const GeneKnowledge& genes,
-                                    const S5FModel& mutation_model, const py::function& align) {
+                                    const S5FModel& mutation_model) {
     const Strings packed = view_strings(alignments);
     const std::size_t count = mutations.profiles.size(), chain_count = loci.size();
     Plan plan{checked_indices(first_chains, labels.size() + 1, chain_count + 1), to_vector(loci), labels};
@@ -204,8 +174,7 @@ std::unique_ptr<Clones> make_clones(const py::object& alignments, const Indices&
                                   !std::binary_search(plan.first_chains.begin(), plan.first_chains.end(), next)),
                 "a partner must be of the clone's next chain");
     }
-    return std::make_unique<Clones>(std::move(rows), std::move(plan),
-                                    Models{genes, mutation_model, as_gap_aligner(align)});
+    return std::make_unique<Clones>(std::move(rows), std::move(plan), Models{genes, mutation_model});
 }
 
 // The tree of plain sequences of ACGTN, without the steps before it: parents, each node's sequence, each taxon's node.
@@ -249,18 +218,13 @@ void bind_ancestry(py::module_ module) {
     using namespace pybind11::literals;  // NOLINT(*-using-namespace)
     module.attr("LONGEST_JUNCTION") = kLongestJunction;
     module.attr("UNKNOWN_SET") = kUnknownSet;
-    py::class_<DGene>(module, "DGene")
-        .def(py::init(&make_d_gene), "bases"_a, "chance"_a, "trim5"_a, "trim3"_a, "frames"_a);
-    py::class_<Recombination>(module, "Recombination")
-        .def(py::init(&make_recombination), "d_genes"_a, "without_d"_a, "insertion1"_a, "insertion2"_a, "base_after"_a);
     py::class_<S5FModel>(module, "S5FModel").def(py::init(&make_mutation_model), "rates"_a);
     py::class_<GeneKnowledge>(module, "GeneKnowledge")
         .def(py::init(&make_knowledge), "reference"_a, "trims"_a, "models"_a, py::keep_alive<1, 2>());
     py::class_<Clones>(module, "Clones")
         .def(py::init(&make_clones), "alignments"_a, "rows"_a, "mutations"_a, "chains"_a, "partners"_a, "abundances"_a,
-             "isotypes"_a, "first_chains"_a, "loci"_a, "labels"_a, "genes"_a, "mutation_model"_a, "align"_a,
-             py::keep_alive<1, 2>(), py::keep_alive<1, 4>(), py::keep_alive<1, 12>(), py::keep_alive<1, 13>(),
-             py::keep_alive<1, 14>())
+             "isotypes"_a, "first_chains"_a, "loci"_a, "labels"_a, "genes"_a, "mutation_model"_a,
+             py::keep_alive<1, 2>(), py::keep_alive<1, 4>(), py::keep_alive<1, 12>(), py::keep_alive<1, 13>())
         .def("build", &build, "begin"_a, "end"_a, "threads"_a)
         .def("row_numbers", &row_numbers, "places"_a)
         .def("row_texts", &row_texts, "places"_a, "kind"_a)

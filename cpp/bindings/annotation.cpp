@@ -1,5 +1,3 @@
-#include "bindings/annotation.hpp"
-
 #include "annotation/alignment.hpp"
 #include "bindings/mutations.hpp"
 #include "core/codes.hpp"
@@ -9,19 +7,6 @@ namespace {
 
 using Columns = std::vector<py::object>;
 using CalledGenes = std::pair<Indices, std::vector<std::vector<std::int32_t>>>;  // each row's call; each call's genes
-
-Strings view_rows(const py::handle& column, std::size_t rows) {
-    Strings texts = view_strings(column);
-    require(texts.size() == rows, "columns differ in length");
-    return texts;
-}
-
-std::vector<Strings> view_all(const Columns& columns, std::size_t rows) {
-    std::vector<Strings> views;
-    views.reserve(columns.size());
-    for (const py::object& column : columns) views.push_back(view_rows(column, rows));
-    return views;
-}
 
 // A V flank is read backwards, which the processor does not foresee.
 constexpr std::size_t kRowsAhead = 4, kCacheLine = 64;
@@ -75,6 +60,8 @@ py::tuple read_aligned(const py::object& sequence_column, const Columns& germlin
 
 std::vector<std::int32_t> checked_calls(const CalledGenes& called, std::size_t rows, const Reference& reference) {
     for (const auto& genes : called.second) {
+        require(std::adjacent_find(genes.begin(), genes.end(), std::greater_equal<>()) == genes.end(),
+                "genes must ascend");
         for (const auto gene : genes)
             require(static_cast<std::size_t>(gene) < reference.genes().size(), "no such gene");
     }
@@ -84,13 +71,12 @@ std::vector<std::int32_t> checked_calls(const CalledGenes& called, std::size_t r
 // The digests, with those added that need aligning. A row takes the first sequence that holds its junction.
 py::object align_rest(const py::object& digest_column, const Columns& sequence_columns, const Columns& germline_columns,
                       const py::object& junction_column, const Reference& reference, const CalledGenes& called_v,
-                      const CalledGenes& called_j, const py::function& align, bool whole) {
+                      const CalledGenes& called_j, bool whole) {
     const Strings digests = view_strings(digest_column), junctions = view_rows(junction_column, digests.size());
     const auto sequences = view_all(sequence_columns, digests.size()),
                germlines = view_all(germline_columns, digests.size());
     const auto v_calls = checked_calls(called_v, digests.size(), reference);
     const auto j_calls = checked_calls(called_j, digests.size(), reference);
-    const GapAligner aligner = as_gap_aligner(align);
     return to_arrow(result_of(1, [&](const Workers& workers) {
         OwnedStrings found;
         const auto append = [&](const std::optional<Alignment>& aligned) {
@@ -104,10 +90,9 @@ py::object align_rest(const py::object& digest_column, const Columns& sequence_c
             if (!read) return false;
             const auto &v = called_v.second[v_calls[row]], &j = called_j.second[j_calls[row]];
             for (const Strings& column : germlines) {
-                if (!column[row].empty() && append(align_to_own(*read, column[row], reference, v, aligner)))
-                    return true;
+                if (!column[row].empty() && append(align_to_own(*read, column[row], reference, v))) return true;
             }
-            return append(align_to_reference(*read, reference, v, j, aligner));
+            return append(align_to_reference(*read, reference, v, j));
         };
         workers.for_each(digests.size(), [&](std::size_t row) {
             if (!digests[row].empty() || !align_row(row)) found.push_back(digests[row]);
@@ -138,35 +123,13 @@ py::tuple read_whole(const py::object& column, const Indices& row_array, int thr
     return py::make_tuple(Mutations{Profiles(std::move(profiles)), py::none(), threads}, to_array(std::move(hashes)));
 }
 
-Reference make_reference(const std::vector<std::tuple<std::string, std::size_t, bool, int, int>>& listed) {
-    std::vector<ReferenceGene> genes;
-    genes.reserve(listed.size());
-    for (const auto& [sequence, edge, is_v, set, locus] : listed) {
-        require(edge <= sequence.size(), "the junction's edge lies outside the gene");
-        genes.emplace_back(sequence, edge, is_v, set, locus);
-    }
-    return Reference(std::move(genes));
-}
-
 }  // namespace
 
-GapAligner as_gap_aligner(py::handle align) {
-    return [align](std::string_view read, std::string_view germline) {
-        const py::gil_scoped_acquire held;
-        auto [gapped_read, gapped_germline] = align(read, germline).cast<std::pair<std::string, std::string>>();
-        const auto sites = gapped_germline.size() - std::count(gapped_germline.begin(), gapped_germline.end(), '-');
-        require(gapped_read.size() == gapped_germline.size() && sites == germline.size(), "that is no alignment");
-        return AlignedFlank{std::move(gapped_read), std::move(gapped_germline)};
-    };
-}
-
 void bind_annotation(py::module_ module) {
-    py::class_<Reference>(module, "Reference").def(py::init(&make_reference), py::arg("genes"));
     module.def("read_aligned", &read_aligned, py::arg("sequences"), py::arg("germlines"), py::arg("junctions"),
                py::arg("whole"));
     module.def("align_rest", &align_rest, py::arg("digests"), py::arg("sequences"), py::arg("germlines"),
-               py::arg("junctions"), py::arg("reference"), py::arg("called_v"), py::arg("called_j"), py::arg("align"),
-               py::arg("whole"));
+               py::arg("junctions"), py::arg("reference"), py::arg("called_v"), py::arg("called_j"), py::arg("whole"));
     module.def("read_whole", &read_whole, py::arg("alignments"), py::arg("rows"), py::arg("threads"));
 }
 

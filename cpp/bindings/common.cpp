@@ -38,6 +38,19 @@ Strings view_strings(const py::handle& column) {
     return views;
 }
 
+Strings view_rows(const py::handle& column, std::size_t rows) {
+    Strings texts = view_strings(column);
+    require(texts.size() == rows, "columns differ in length");
+    return texts;
+}
+
+std::vector<Strings> view_all(const std::vector<py::object>& columns, std::size_t rows) {
+    std::vector<Strings> views;
+    views.reserve(columns.size());
+    for (const py::object& column : columns) views.push_back(view_rows(column, rows));
+    return views;
+}
+
 py::object to_arrow(OwnedStrings strings) {
     const auto arrow = py::module_::import("pyarrow");
     const std::size_t count = strings.offsets.size() - 1;
@@ -68,10 +81,7 @@ void run_kernel(int threads, const std::function<void(const Workers&)>& kernel) 
     while (!finished()) {
         if (PyErr_CheckSignals() != 0) {
             workers.cancel();
-            {
-                const py::gil_scoped_release released;  // a task may be waiting to call Python's aligner
-                outcome.wait();
-            }
+            without_gil([&] { outcome.wait(); });
             throw py::error_already_set();
         }
     }

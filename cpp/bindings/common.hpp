@@ -66,6 +66,10 @@ py::array_t<T> to_array(std::vector<T> values) {
 // Views of a PyArrow Array or ChunkedArray of strings or binary, valid while it lives. A null is an empty string.
 Strings view_strings(const py::handle& column);
 
+// The same, for one column or several that must have so many rows.
+Strings view_rows(const py::handle& column, std::size_t rows);
+std::vector<Strings> view_all(const std::vector<py::object>& columns, std::size_t rows);
+
 // A PyArrow large_string array that takes over the memory.
 py::object to_arrow(OwnedStrings strings);
 
@@ -78,7 +82,7 @@ auto without_gil(Work&& work) {
     return work();
 }
 
-// Runs `kernel` without the GIL and stops it on Ctrl-C. The kernel must take the GIL to touch Python objects.
+// Runs `kernel` without the GIL and stops it on Ctrl-C. The kernel must not touch Python objects.
 void run_kernel(int threads, const std::function<void(const Workers&)>& kernel);
 
 // The same, for a kernel that returns a value.
@@ -90,6 +94,8 @@ auto result_of(int threads, Kernel&& kernel) {
 }
 
 void bind_annotation(py::module_ module);
+void bind_annotator(py::module_ module);
+void bind_germline(py::module_ module);
 void bind_clones(py::module_ module);
 void bind_matching(py::module_ module);
 void bind_expression(py::module_ module);

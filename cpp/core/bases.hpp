@@ -7,6 +7,8 @@
 
 namespace clonelink {
 
+constexpr int kCodon = 3;
+
 // A, C, G and T are 0 to 3. Anything else is 4.
 inline constexpr auto base_codes = [] {
     std::array<std::uint8_t, 256> codes{};

@@ -71,4 +71,17 @@ std::size_t write_rows(const RowParts& parts, char* out) {
     return static_cast<std::size_t>(next - out);
 }
 
+void Lines::reserve(std::size_t size) {
+    if (size <= capacity_) return;
+    std::unique_ptr<char[]> larger(new char[size]);
+    std::copy_n(bytes_.get(), size_, larger.get());
+    bytes_ = std::move(larger), capacity_ = size;
+}
+
+void Lines::add_value(std::string_view value) {
+    char* const end = write_value(value, room(2 * value.size() + 3));
+    *end = '\t';
+    size_ = end + 1 - bytes_.get();
+}
+
 }  // namespace clonelink

@@ -1,7 +1,9 @@
 // Rows of tab-separated output.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <memory>
 #include <string_view>
 #include <vector>
 
@@ -26,5 +28,30 @@ std::size_t room_for(const RowParts& parts);
 
 // Returns the bytes written. A value is quoted only if it could not be read back otherwise.
 std::size_t write_rows(const RowParts& parts, char* out);
+
+// The same text, for rows that are made value by value.
+class Lines {
+public:
+    void reserve(std::size_t size);
+    void add_value(std::string_view value);
+    // For a value that is known to need no quotes.
+    void add_plain(std::string_view value) {
+        char* const end = std::copy(value.begin(), value.end(), room(value.size() + 1));
+        *end = '\t';
+        size_ += value.size() + 1;
+    }
+    void end_row() { bytes_[size_ - 1] = '\n'; }
+
+    std::string_view text() const { return {bytes_.get(), size_}; }
+
+private:
+    char* room(std::size_t more) {
+        if (size_ + more > capacity_) reserve(2 * (size_ + more));
+        return bytes_.get() + size_;
+    }
+
+    std::unique_ptr<char[]> bytes_;  // not a vector, which would fill its room with zeros first
+    std::size_t size_ = 0, capacity_ = 0;
+};
 
 }  // namespace clonelink

@@ -30,23 +30,14 @@ std::string damaged(std::string text) {
     return text;
 }
 
-// Any answer of the right shape will do: one gap, anywhere.
-AlignedFlank careless_aligner(std::string_view read, std::string_view germline) {
-    AlignedFlank flank{std::string(read), std::string(germline)};
-    std::string& shorter = read.size() < germline.size() ? flank.read : flank.germline;
-    shorter.insert(hash_bytes(read.data(), read.size()) % (shorter.size() + 1),
-                   std::max(read.size(), germline.size()) - shorter.size(), '-');
-    return flank;
-}
-
 void build_damaged_clones() {
     const std::string v = letters(150) + "..." + letters(120), j = letters(30), junction = letters(below(60) + 1);
-    const Reference reference({{v + "TGTGCGAGA", v.size(), true, 1, 1}, {"ACTACTGG" + j, 8, false, 1, 1}});
+    const Reference reference({{"V", v + "TGTGCGAGA", v.size(), true, 1, 1}, {"J", "ACTACTGG" + j, 8, false, 1, 1}});
     const Lengths lengths({1, 1, 0.5});
     Recombination model{{{letters(20), 1, lengths, lengths, {1, 1, 1}}}, 0.1, lengths, lengths, {}};
     for (auto& chances : model.base_after) chances.fill(0.25);
     const GeneKnowledge genes(reference, {lengths, lengths}, {{{1, 1}, model}, {{kUnknownSet, 1}, model}});
-    const S5FModel mutation(std::vector<double>(4 * S5FModel::kContexts, 0.3));
+    const S5FModel mutation(std::vector<double>(4 * kContexts, 0.3));
 
     std::vector<std::string> packed;
     std::vector<Profile> profiles;
@@ -54,9 +45,8 @@ void build_damaged_clones() {
         const std::string own_junction = damaged(junction);
         const auto read = Read::find(damaged(v).substr(below(100)) + own_junction + damaged(j), own_junction);
         if (!read) continue;
-        auto aligned = below(2) == 0
-                           ? align_to_reference(*read, reference, {0}, {1}, careless_aligner)
-                           : align_to_own(*read, letters(below(50)) + damaged(v) + j, reference, {0}, careless_aligner);
+        auto aligned = below(2) == 0 ? align_to_reference(*read, reference, {0}, {1})
+                                     : align_to_own(*read, letters(below(50)) + damaged(v) + j, reference, {0});
         if (!aligned) continue;
         CHECK(aligned->sequence.size() == aligned->germline.size());
         for (std::size_t gaps = below(4) * below(4); gaps > 0; --gaps) {
@@ -77,7 +67,7 @@ void build_damaged_clones() {
         rows.partners.push_back(row % 2 == 0 && row + 1 < count ? static_cast<std::int32_t>(row + 1) : -1);
         rows.isotypes.push_back(static_cast<std::int32_t>(below(3)));
     }
-    Clones clones(std::move(rows), {{0, 2}, {1, 1}, {"clone"}}, {genes, mutation, careless_aligner});
+    Clones clones(std::move(rows), {{0, 2}, {1, 1}, {"clone"}}, {genes, mutation});
     const CloneResult result = clones.build(0, 1, Workers(1))[0];
     for (const RowResult& row : clones.rows()) {
         if (row.alignment.empty()) continue;

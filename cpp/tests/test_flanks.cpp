@@ -1,4 +1,5 @@
 // The loops that take sixteen letters at once, against twins that take one.
+#include <algorithm>
 #include <random>
 
 #include "annotation/alignment.hpp"
@@ -42,7 +43,7 @@ std::string plain_bases(std::string_view text) {
     std::string bases;
     for (const unsigned char letter : text) {
         const auto upper = static_cast<char>(std::toupper(letter));
-        if (letter > ' ' && letter != '.' && letter != '-') bases += is_base(upper) ? upper : 'N';
+        if (letter > ' ' && letter != '.' && letter != '-') bases += is_base(upper) ? upper : upper == 'U' ? 'T' : 'N';
     }
     return bases;
 }
@@ -62,7 +63,7 @@ int main() {
         CHECK(reversed(read) == std::string(read.rbegin(), read.rend()));
 
         const std::string untidy =
-            std::string(kFewestSites, 'a') + scattered(read, below(20), "acgtnR.- \t*\xC1") + "TGT";
+            std::string(kFewestSites, 'a') + scattered(read, below(20), "acgtunR.- \t*\xC1") + "TGT";
         CHECK(Read::find(untidy, "TGT")->bases == plain_bases(untidy));
     }
 }

@@ -11,6 +11,7 @@ __version__ = "0.2.0"
 
 # Loaded on first use, so that the command line starts without pandas or SciPy.
 _EXPORTS = {
+    "clonelink.api.annotation": ("annotate",),
     "clonelink.api.clones": (
         "assign_clones",
         "dendrogram",
@@ -29,6 +30,7 @@ _EXPORTS = {
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
 
 if TYPE_CHECKING:
+    from clonelink.api.annotation import *  # noqa: F403
     from clonelink.api.clones import *  # noqa: F403
     from clonelink.api.describe import *  # noqa: F403
     from clonelink.api.evaluation import *  # noqa: F403

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 import clonelink
 from clonelink import DataError
-from clonelink.germline.reference import USERS, load_germlines
+from clonelink.germline.genes import USERS
+from clonelink.germline.reference import load_germlines
 from tables import JUNCTION, repertoire
 
 GENES = {gene.name: gene.sequence for gene in load_germlines().genes + load_germlines().d_genes}

@@ -8,8 +8,8 @@ import pytest
 
 import clonelink
 from clonelink.airr.source import Source
-from clonelink.annotation import aligner
-from clonelink.germline.reference import HUMAN, MOUSE, load_germlines
+from clonelink.germline.genes import HUMAN, MACAQUE, MOUSE
+from clonelink.germline.reference import load_germlines
 from clonelink.mutations.alignments import PROFILES, alignment_needs
 from clonelink.mutations.rows import differences_of
 from clonelink.repertoire.inputs import Inputs
@@ -50,7 +50,8 @@ def test_every_packaged_v_gene_but_the_broken_has_its_cysteine():
     v_genes = [gene for gene in GENES.values() if gene.kind == "V"]
     assert sum(gene.set == HUMAN for gene in v_genes) >= 340
     assert sum(gene.set == MOUSE for gene in v_genes) >= 400
-    assert sum(gene.edge != 309 for gene in v_genes) < 10
+    assert sum(gene.set == MACAQUE for gene in v_genes) >= 2270
+    assert sum(gene.edge != 309 for gene in v_genes if gene.set != MACAQUE) < 10
 
 
 def test_an_indel_is_no_mutation():
@@ -59,15 +60,6 @@ def test_an_indel_is_no_mutation():
     rows = plain([mutant, mutant[:150] + mutant[156:], mutant[:90] + "GGGTTTCCA" + mutant[90:], mutant[110:]])
     sites = len(v) + len(J_FLANK)
     assert mutations_of(rows) == [(3, sites), (3, sites - 6), (3, sites), (1, sites - 110)]
-
-
-def test_the_aligner_is_asked_only_about_indels_and_only_once():
-    v = v_flank("IGHV3-23*01")
-    aligner.align_with_gaps.cache_clear()
-    mutations_of(plain([changed(v, *range(start, 280, 9)) for start in range(9)]))
-    assert aligner.align_with_gaps.cache_info().misses == 0
-    mutations_of(plain([changed(v[:150] + v[156:], site) for site in range(200, 210)]))
-    assert aligner.align_with_gaps.cache_info().misses == 1
 
 
 def test_leaders_adapters_small_letters_and_the_other_strand():

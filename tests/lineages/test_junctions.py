@@ -9,6 +9,7 @@ import pytest
 
 import clonelink
 from clonelink._core import ancestry as kernel
+from clonelink._core.germline import DGene, Recombination
 
 V, D, J = "TGTGC", "GGTAC", "ACTGG"
 TRIM, INSERTION, FRAMES = [3, 2, 2, 1, 1, 0.5], [1, 2, 2, 1], [0.6, 1.5, 0.9]
@@ -46,9 +47,7 @@ def posteriors(evidence):
 def test_the_kernel_sums_over_every_recombination(read, simd):
     choose = random.Random(0)
     evidence = [[1 if base == letter else choose.uniform(0.02, 0.4) for base in "ACGT"] for letter in read]
-    model = kernel.Recombination(
-        [kernel.DGene(D, 1, TRIM, TRIM, FRAMES)], WITHOUT_D, INSERTION, INSERTION, [[0.25] * 4] * 4
-    )
+    model = Recombination([DGene(D, 1, TRIM, TRIM, FRAMES)], WITHOUT_D, INSERTION, INSERTION, [[0.25] * 4] * 4)
     bases, certainty = kernel.junction_of(evidence, V, J, TRIM, model)
     expected = posteriors(np.array(evidence))
     assert bases == "".join("ACGT"[best] for best in expected.argmax(axis=1))

@@ -8,6 +8,8 @@ def test_the_demo_runs_the_main_job(cli, tmp_path):
     run = cli("demo", "-o", folder, "--threads", 1)
     assert f"Open {folder / 'report.html'}" in run.err
     assert f"$ clonelink evaluate '{folder / 'clones.tsv'}'" in run.err
+    assert f"$ clonelink clones '{folder / 'reads.fasta'}'" in run.err
+    assert "2 subjects" in run.err
     assert "<img" in (folder / "report.html").read_text()
     clones = pd.read_csv(folder / "clones.tsv", sep="\t", usecols=["clone_id"]).clone_id
     assert clones.nunique() == json.loads((folder / "summary.json").read_text())["clones"]

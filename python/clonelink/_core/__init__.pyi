@@ -2,8 +2,10 @@ from clonelink.errors import DataError
 
 from . import ancestry as ancestry
 from . import annotation as annotation
+from . import annotator as annotator
 from . import clones as clones
 from . import expression as expression
+from . import germline as germline
 from . import likelihood as likelihood
 from . import matching as matching
 from . import mutations as mutations

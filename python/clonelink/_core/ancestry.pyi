@@ -1,9 +1,9 @@
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
 import pyarrow as pa
 
-from clonelink._core.annotation import Reference
+from clonelink._core.germline import Recombination, Reference
 from clonelink._core.mutations import Mutations
 from clonelink.arrays import Codes, Counts, Floats, Groups, Places, Rows
 
@@ -12,19 +12,6 @@ _Columns: TypeAlias = dict[str, Any]
 
 LONGEST_JUNCTION: int
 UNKNOWN_SET: int
-
-class DGene:
-    def __init__(self, bases: str, chance: float, trim5: _Weights, trim3: _Weights, frames: _Weights) -> None: ...
-
-class Recombination:
-    def __init__(
-        self,
-        d_genes: Sequence[DGene],
-        without_d: float,
-        insertion1: _Weights,
-        insertion2: _Weights,
-        base_after: Sequence[_Weights],
-    ) -> None: ...
 
 class S5FModel:
     def __init__(self, rates: Floats) -> None: ...
@@ -49,7 +36,6 @@ class Clones:
         labels: Sequence[str],
         genes: GeneKnowledge,
         mutation_model: S5FModel,
-        align: Callable[[str, str], tuple[str, str]],
     ) -> None: ...
     def build(self, begin: int, end: int, threads: int) -> tuple[_Columns, _Columns, _Columns]: ...
     def row_numbers(self, places: Places) -> dict[str, Counts]: ...

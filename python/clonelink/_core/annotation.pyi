@@ -1,16 +1,14 @@
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import TypeAlias
 
 import pyarrow as pa
 
+from clonelink._core.germline import Reference
 from clonelink._core.mutations import Mutations
 from clonelink.arrays import Codes, Rows
 from clonelink.subsets import Hashes
 
 _Called: TypeAlias = tuple[Codes, Sequence[Sequence[int]]]
-
-class Reference:
-    def __init__(self, genes: Sequence[tuple[str, int, bool, int, int]]) -> None: ...
 
 def read_aligned(
     sequences: pa.Array, germlines: Sequence[pa.Array], junctions: pa.Array, whole: bool
@@ -23,7 +21,6 @@ def align_rest(
     reference: Reference,
     called_v: _Called,
     called_j: _Called,
-    align: Callable[[str, str], tuple[str, str]],
     whole: bool,
 ) -> pa.Array: ...
 def read_whole(alignments: pa.ChunkedArray, rows: Rows, threads: int) -> tuple[Mutations, Hashes]: ...

@@ -1,47 +1,26 @@
 """The first pass over the inputs: only the columns that the grouping needs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 
 from clonelink import _core
+from clonelink.airr.annotated import AnnotatedTable
 from clonelink.airr.columns import Columns, Fingerprints, Needs
 from clonelink.airr.completion import is_valid, typed_columns
-from clonelink.airr.recognition import recognising, with_advice
-from clonelink.airr.sample_sheet import Input
 from clonelink.airr.source import Source
 from clonelink.arrays import MISSING, Categories, Codes
-from clonelink.errors import DataError, OptionError
+from clonelink.errors import DataError
 from clonelink.progress import progress, step
 from clonelink.resources import memory_bytes
 from clonelink.tables.delimited import DelimitedTable
-from clonelink.tables.open_table import open_table
-from clonelink.tables.table import HeaderError, Part, map_parts
+from clonelink.tables.table import Part, map_parts
 
 MAX_ROWS = 1_000_000_000
-_MOST_REMEMBERED = 512 << 20  # bytes of compressed inputs that stay unpacked, and never over an eighth of the memory
-
-
-def open_sources(inputs: Sequence[Input], required: Sequence[str], renames: Mapping[str, str]) -> list[Source]:
-    """Find each file's header and format."""
-    seen: set[Path] = set()
-    sources = []
-    for listed in inputs:
-        if listed.path.resolve() in seen:
-            raise OptionError(f"{listed.path}: the file is given twice")
-        seen.add(listed.path.resolve())
-        from_file = [name for name in required if name not in listed.constants]
-        try:
-            sources.append(
-                Source.of(open_table(listed.path, recognising(from_file, renames)), renames, listed.constants)
-            )
-        except HeaderError as error:
-            raise with_advice(error, str(listed.path)) from None
-    return sources
+_MOST_REMEMBERED = 512 << 20  # bytes of unpacked inputs and of annotations, and never over an eighth of the memory
 
 
 @step("Read the columns")
@@ -86,7 +65,7 @@ def read_sources(sources: Sequence[Source], needs: Needs, threads: int) -> Colum
     with progress("Reading") as advance:
         room = min(_MOST_REMEMBERED, memory_bytes() // 8) if needs.writes_rows else 0
         for source in sources:
-            if isinstance(source.table, DelimitedTable):
+            if isinstance(source.table, DelimitedTable | AnnotatedTable):
                 source.table.remember_parts(room)
             count, faulty = 0, set()
             for rows, columns, of_ids, invalid in map_parts(source.table, partial(read_part, source), threads):
@@ -100,7 +79,7 @@ def read_sources(sources: Sequence[Source], needs: Needs, threads: int) -> Colum
                 count += rows
                 advance(rows)
             passed.append(replace(source, rows=count, invalid=frozenset(faulty)))
-            room -= source.table.remembered_bytes if isinstance(source.table, DelimitedTable) else 0
+            room -= source.table.remembered_bytes if isinstance(source.table, DelimitedTable | AnnotatedTable) else 0
     name = sources[0].name if len(sources) == 1 else f"{sources[0].name} and the other inputs"
     total = sum(source.rows for source in passed)
     if not 0 < total <= MAX_ROWS:

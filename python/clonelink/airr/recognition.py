@@ -84,6 +84,13 @@ def recognising(required: Sequence[str], renames: Mapping[str, str]) -> Lacking:
     return lambda cells: Header(cells, renames).lacking(required)
 
 
+def has_only_sequences(header: Sequence[str], renames: Mapping[str, str]) -> bool:
+    """Whether this is a table of reads: nothing in it is, or looks like, a call or a junction."""
+    found = Header(header, renames)
+    is_annotated = any(map(found.recipe, _CORE)) or any(_guesses(header, _CORE))
+    return not found.lacking(["sequence"]) and not is_annotated
+
+
 def refuse_wrong_table(name: str, header: Sequence[str]) -> None:
     present = set(map(plain_name, header))
     for columns, advice in WRONG_TABLES.items():

@@ -16,7 +16,6 @@ from clonelink.ancestry.descendants import Descendants, made_unique
 from clonelink.ancestry.models import gene_knowledge, mutation_model
 from clonelink.ancestry.options import LineageOptions
 from clonelink.ancestry.plan import REASONS, Plan, Reason
-from clonelink.annotation.aligner import align_with_gaps
 from clonelink.arrays import Categories, Counts, Groups, Key, Places, commonest, rows_where
 from clonelink.germline.isotypes import switch_order
 from clonelink.germline.options import LOCI
@@ -74,7 +73,6 @@ class Builder:
             labels=[self.labels.get(clone, "") for clone in range(len(descendants.ids))],
             genes=gene_knowledge(load_germlines(options.germlines), np.unique(plan.loci).tolist()),
             mutation_model=mutation_model(),
-            align=align_with_gaps,
         )
         self._has_light = bool((plan.partners >= 0).any())
         # Each descendant's mutations, and the sites compared.

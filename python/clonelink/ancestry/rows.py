@@ -155,7 +155,7 @@ class RowResults:
             logger.warning(
                 f"{descendants.repertoire.name}: no row could be aligned to a germline, so there are no trees. That "
                 "takes a sequence or sequence_alignment that holds the junction and 50 more bases and, for species "
-                "other than human and mouse, a germline_alignment or --germlines"
+                "other than human, mouse and rhesus macaque, a germline_alignment or --germlines"
             )
 
 

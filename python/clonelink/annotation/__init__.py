@@ -1,1 +1,1 @@
-"""From a read to its genes and its alignment."""
+"""From a read to its genes, its junction and its alignment."""

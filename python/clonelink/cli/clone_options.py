@@ -19,17 +19,22 @@ class NameLists(click.Command):
         spelled: list[str] = []
         flag = None
         for word in args:
-            # The inputs may follow such a list: a file's name ends it.
-            if word.startswith("-") or (takes_inputs and spelled[-1:] != [flag] and _is_input(word)):
+            # The inputs may follow such a list: a file's name ends it, unless the list is of such files.
+            is_listed = flag and lists[flag].metavar == "FASTA..." and word.lower().endswith(FASTA_ENDINGS)
+            if word.startswith("-") or (takes_inputs and spelled[-1:] != [flag] and _is_file(word) and not is_listed):
                 flag = word if word in lists else None
             elif flag and spelled[-1] != flag:
                 spelled.append(flag)
             spelled.append(word)
-        return super().parse_args(ctx, spelled)
+        rest = super().parse_args(ctx, spelled)
+        has_inputs = not takes_inputs or ctx.params.get("inputs", True) or ctx.params.get("sample_sheet")
+        if not has_inputs and len(ctx.params.get("germlines") or ()) > 1:
+            ctx.fail("--germlines takes every FASTA file that follows it; put the reads before it")
+        return rest
 
 
-def _is_input(word: str) -> bool:
-    return Path(word).exists() and not Path(word).is_dir() and not word.lower().endswith(FASTA_ENDINGS)
+def _is_file(word: str) -> bool:
+    return Path(word).exists() and not Path(word).is_dir()
 
 
 def parse_columns(context: click.Context, parameter: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:

@@ -18,6 +18,7 @@ from clonelink.progress import step
 from clonelink.stopping import stop_on_signals
 
 _TOPICS = {
+    "annotate": ("annotate",),
     "clones": ("clones", "fit", "report"),
     "define_clones": ("define-clones",),
     "demo": ("demo",),

@@ -8,6 +8,7 @@ from clonelink.options import OptionGroup, choice, flag, names
 
 LOCI = ("IGH", "IGK", "IGL", "TRA", "TRB", "TRD", "TRG")
 HEAVY_LOCI = ("IGH", "TRB", "TRD")  # those with D genes
+SPECIES = ("human", "mouse", "macaque")
 GENE_LEVELS = ("gene", "allele")
 FASTA_ENDINGS = tuple(ending + packed for ending in (".fasta", ".fa", ".fna", ".fas") for packed in ("", ".gz"))
 
@@ -25,7 +26,7 @@ class CallOptions(OptionGroup):
 class GermlineOptions(OptionGroup):
     germlines: tuple[str, ...] = names(
         (),
-        "Reference genes, as files or folders, for rows without a germline.  [default: OGRDB's human and mouse genes]",
+        "Reference genes, as files or folders, for reads and rows without a germline.  [default: the packaged ones]",
         metavar="FASTA...",
     )
 

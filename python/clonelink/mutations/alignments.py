@@ -7,7 +7,7 @@ A row's germline is the first of these that fits it:
 3. The closest reference gene of its call, for `sequence_alignment` or else `sequence`.
 
 The junction anchors the alignment. Outwards from it a read stays in step with its germline until it meets an indel, so
-only the few reads that fall out of step go to an aligner, and only from there on. Nothing depends on other rows.
+only the few reads that fall out of step go to the gapped aligner. Nothing depends on other rows.
 """
 
 from collections.abc import Sequence
@@ -17,7 +17,6 @@ import pyarrow as pa
 
 from clonelink import _core
 from clonelink.airr.columns import Digest, Needs, ReadMore
-from clonelink.annotation.aligner import align_with_gaps
 from clonelink.arrays import Codes
 from clonelink.germline.reference import Germlines, load_germlines
 from clonelink.repertoire.all_chains import BESIDE
@@ -54,7 +53,6 @@ def _digest(name: str, compared_column: str, suffix: str, places: Sequence[str])
             reference=genes.kernel,
             called_v=_called(v_calls, genes),
             called_j=_called(j_calls, genes),
-            align=align_with_gaps,
             whole=whole,
         )
 

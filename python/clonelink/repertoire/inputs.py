@@ -3,15 +3,17 @@
 import logging
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 from clonelink.airr.columns import Needs
-from clonelink.airr.reader import open_sources, read_sources
+from clonelink.airr.opening import open_sources
+from clonelink.airr.reader import read_sources
 from clonelink.airr.recognition import recognising, with_advice
 from clonelink.airr.sample_sheet import Input, read_sample_sheet
 from clonelink.airr.source import Source
+from clonelink.annotation.options import AnnotationOptions
 from clonelink.errors import OptionError
 from clonelink.options import FilePath
 from clonelink.repertoire.chains import Chains, needs_for_chains, select_chains
@@ -41,6 +43,7 @@ class Inputs:
     sample_sheet: Path | None
     renames: Mapping[str, str]  # AIRR name to the input's
     threads: int
+    genes: AnnotationOptions = field(default_factory=AnnotationOptions)  # for those that are reads
 
     @classmethod
     def of(
@@ -63,6 +66,9 @@ class Inputs:
             return cls(read_sample_sheet(Path(sample_sheet)), None, Path(sample_sheet), renames, threads)
         return cls([Input(path) for path in paths], None, None, renames, threads)
 
+    def with_genes(self, options: Mapping[str, Any]) -> Self:
+        return replace(self, genes=AnnotationOptions.pick(options))
+
     def paths(self) -> list[Path | None]:
         """Every file that is read, so that no output replaces one."""
         return [*(listed.path for listed in self.files), self.sample_sheet]
@@ -70,7 +76,7 @@ class Inputs:
     def open(self, required: Sequence[str]) -> list[Source]:
         """Find each table's header and format, by the columns that it must have."""
         if self.frame is None:
-            return open_sources(self.files, required, self.renames)
+            return open_sources(self.files, required, self.renames, self.genes)
         table = FrameTable(self.frame)
         try:
             return [Source.of(checked(table, recognising(required, self.renames)), self.renames)]

@@ -45,6 +45,7 @@ class Line:
     number: int
     text: str
     end: int  # offset of the next line, in the bytes that `open` gives
+    raw: bytes = b""  # as it is stored, with its line end
 
     def cells(self, delimiter: str) -> list[str]:
         """The line's values, unquoted and stripped."""
@@ -144,7 +145,7 @@ class InputFile:
                     if b"\0" in raw:
                         kind = "a tar archive; unpack it" if b"\0ustar" in raw else "not text; save the table as TSV"
                         raise DataError(f"{self.name}, line {number}: {kind}")
-                    yield Line(number, raw.decode("utf-8-sig", "replace").rstrip("\r\n"), end)
+                    yield Line(number, raw.decode("utf-8-sig", "replace").rstrip("\r\n"), end, raw)
 
     def _list_members(self, stored: BinaryIO) -> None:
         from clonelink.tables import containers  # noqa: PLC0415
@@ -203,13 +204,14 @@ class InputFile:
     @contextmanager
     def _open_stored(self) -> Iterator[BinaryIO]:
         number = os.dup(self._spool.fileno()) if self._spool else os.open(self.path, os.O_RDONLY)
-        with os.fdopen(number, "rb") as stored:
+        # A parser may close the stream that it is given, so another one owns the descriptor.
+        with os.fdopen(number, "rb") as owner, os.fdopen(number, "rb", closefd=False) as stored:
             stored.seek(0)
-            version = self._version = self._version or _version(stored)
+            version = self._version = self._version or _version(owner)
             try:
                 yield stored
             finally:
-                if _version(stored) != version:
+                if _version(owner) != version:
                     raise DataError(f"{self.name}: the file changed while it was being read")
 
 

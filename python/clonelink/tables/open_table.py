@@ -13,9 +13,9 @@ from clonelink.tables.table import HeaderError, Table, find_column, map_parts, p
 from clonelink.tables.typed import ArrowFileTable
 
 
-def open_table(path: FilePath, lacking: Lacking) -> Table:
+def open_table(path: FilePath | InputFile, lacking: Lacking) -> Table:
     """The table in a file of any kind, whose header lacks nothing. Of several sheets or archived files, that one."""
-    file = InputFile(path)
+    file = path if isinstance(path, InputFile) else InputFile(path)
     if len(file.members) < 2:
         return _as_table(file, lacking)
     tables, refusals = {}, []

@@ -47,12 +47,12 @@ class Table(Protocol):
         """The rows in order. A part may be overwritten once `kept` more have been yielded."""
 
 
-def map_parts(table: Table, work: Callable[[Part], Result], threads: int) -> Iterator[Result]:
-    """Work on several parts at once and yield the results in order."""
+def map_parts(table: Table, work: Callable[[Part], Result], threads: int, most: int = 4) -> Iterator[Result]:
+    """Work on several parts at once and yield the results in order. Past the `most` threads, reading is the limit."""
     if threads == 1:
         yield from map(work, table.parts(1))
         return
-    threads = min(threads, 4)  # past this the threads that read and write are the limit
+    threads = min(threads, most)
     pending: deque[Future[Result]] = deque()
     parts = table.parts(threads + 2)
     # The next part is read, and perhaps decompressed, while the caller uses a result.

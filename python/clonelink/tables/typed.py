@@ -21,7 +21,9 @@ _FRAME_ROWS = 1 << 17
 
 
 @dataclass(frozen=True)
-class _Batch:
+class Batch:
+    """A part whose columns are made as they are asked for."""
+
     first_row: int
     rows: int
     column: Callable[[int], pa.Array]
@@ -42,11 +44,11 @@ class ArrowFileTable:
             self.header: list[str] = schema.names
             self._index = (schema.pandas_metadata or {}).get("index_columns", [])
 
-    def parts(self, kept: int) -> Iterator[_Batch]:
+    def parts(self, kept: int) -> Iterator[Batch]:
         first_row = 0
         with self._reading() as (_, batches):
             for batch in batches:
-                yield _Batch(first_row, batch.num_rows, batch.column)
+                yield Batch(first_row, batch.num_rows, batch.column)
                 first_row += batch.num_rows
 
     def text_rows(self) -> Iterator[Sequence[str | None]]:
@@ -86,10 +88,10 @@ class FrameTable:
         self.preamble: list[str] = []
         self._frame = frame
 
-    def parts(self, kept: int) -> Iterator[_Batch]:
+    def parts(self, kept: int) -> Iterator[Batch]:
         for first_row in range(0, len(self._frame), _FRAME_ROWS):
             rows = min(_FRAME_ROWS, len(self._frame) - first_row)
-            yield _Batch(first_row, rows, partial(self._column, first_row))
+            yield Batch(first_row, rows, partial(self._column, first_row))
 
     def _column(self, first_row: int, position: int) -> pa.Array:
         rows, level = slice(first_row, first_row + _FRAME_ROWS), position - self._frame.shape[1]

@@ -63,7 +63,7 @@ def group_clones(
         kept = earlier and EarlierRun(earlier, settings.chains)
         needs = method.needs(settings.chains) | (MATCHING_NEEDS if kept else Needs())
         needs |= extras.needs(settings.chains) if extras else Needs()
-        chains = inputs.read(settings.chains, needs, writes_rows=bool(output))
+        chains = inputs.with_genes(options).read(settings.chains, needs, writes_rows=bool(output))
         chains.require_members()
         grouping = group(chains, method, inputs.threads)
         if kept:
@@ -92,7 +92,7 @@ def fit_model(inputs: Inputs, options: Mapping[str, Any], *, output: Path, force
     assert isinstance(method, Likelihood)
     with Outputs("fit", [*inputs.paths(), *method.paths()], force=force) as outputs:
         model_file = outputs.create(output, "a model")
-        chains = inputs.read(settings.chains, method.needs(settings.chains))
+        chains = inputs.with_genes(options).read(settings.chains, method.needs(settings.chains))
         chains.require_members()
         model = method.fit(JunctionSpace(chains, method.distances, inputs.threads))
         model_file.write(model.as_text())

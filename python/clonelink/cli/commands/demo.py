@@ -19,16 +19,17 @@ logger = logging.getLogger(__name__)
 def demo(force: bool, output: Path, seed: int, threads: int | None) -> None:
     """Try clonelink on simulated data.
 
-    Simulates two subjects, groups their sequences into clones, writes a report, and scores the clones against the true
-    ones. Each step's command is shown.
+    Simulates the reads of two subjects, annotates them and groups them into clones, writes a report, and scores the
+    clones against the true ones. Each step's command is shown.
     """
     from clonelink.tables.outputs import Outputs
 
     folder = output.absolute() if str(output).startswith("-") else output  # or its files would read as options
-    simulated, grouped, report = folder / "simulated.tsv", folder / "clones.tsv", folder / "report.html"
+    simulated, reads = folder / "simulated.tsv", folder / "reads.fasta"
+    grouped, report = folder / "clones.tsv", folder / "report.html"
     steps = {
-        "simulate": (simulate, ["-o", simulated, "--rows", 20_000, "--subjects", 2, "--seed", seed]),
-        "clones": (clones, [simulated, "-o", grouped, "--summary", folder / "summary.json", "--report", report]),
+        "simulate": (simulate, ["-o", simulated, "--reads", reads, "--rows", 20_000, "--subjects", 2, "--seed", seed]),
+        "clones": (clones, [reads, "-o", grouped, "--summary", folder / "summary.json", "--report", report]),
         "evaluate": (evaluate, [grouped, "--summary", folder / "scores.json"]),
     }
     shared = [*(["--threads", threads] if threads else []), *(["--force"] if force else [])]

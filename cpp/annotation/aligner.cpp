@@ -11,8 +11,7 @@ namespace {
 
 constexpr std::size_t kMostDiagonals = 8;
 constexpr int kCheapestGap = gap_cost(3);
-// The scores would clip an end in which half of the bases are mutated. One with this share of matches is no foreign
-// end.
+// The scores would clip an end in which half of the bases are mutated. With this share of matches it is kept.
 constexpr double kLeastOfMutatedEnd = 0.47;
 constexpr int kNever = -1'000'000;
 

@@ -12,14 +12,15 @@ namespace clonelink {
 namespace {
 
 constexpr int kShortestJunction = 3 * kCodon, kJunctionLengths = 2 * kStretchLanes;
-constexpr double kRarestBetween =
-    1e-5;  // no length is rarer, so that the longest loops of cattle and of HIV antibodies are found
+// No length is rarer than this, so that the longest loops of cattle and of HIV antibodies are found.
+constexpr double kRarestBetween = 1e-5;
 // Of the reads that people annotate, about this share has a junction in frame.
 constexpr double kInFrame = 0.85;
 constexpr int kLongestJFlank = 48;
 constexpr int kMostUnread = 24;  // bases of the junction's end that a read may lack and still show its J gene
 constexpr int kWeakestJStretch = 5 * kMatchScore, kJStretchMargin = 28;
 constexpr std::size_t kMostJunctionLengths = 4;
+// With less, the J gene is about as likely to lie elsewhere, and no junction is better than a wrong one.
 constexpr double kLeastJLogOdds = 1;
 constexpr double kNat = 0.3;  // a unit of the aligner's scores
 // A constant gene starts where the J gene ends, but a reference may lack its first bases or repeat the J gene's last.
@@ -203,8 +204,8 @@ Call Locus::call_constant(std::string_view read, int j_end) const {
         const Agreement agreement = agreement_of(read.substr(begin + diagonal), bases.substr(begin));
         const auto length = static_cast<int>(agreement.length);
         if (length < kFewestConstantBases || agreement.score < kLeastConstantScore * length) continue;
-        const int score =
-            agreement.score + std::max(diagonal - j_end, 0);  // the bases that it lacks do not count against it
+        // The bases that the gene lacks do not count against it.
+        const int score = agreement.score + std::max(diagonal - j_end, 0);
         if (score > best_score) best_score = score, call = {{}, {diagonal, begin, begin + length, {}}};
         const auto is_listed = [&](const Gene* other) { return other->name == gene.name; };
         if (score == best_score && std::none_of(call.genes.begin(), call.genes.end(), is_listed))

@@ -1,10 +1,12 @@
 """A FASTA or FASTQ file as a table: the ids, the reads, and a column for each field of the headers."""
 
+from codecs import BOM_UTF8
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice, pairwise
-from typing import cast
+from typing import BinaryIO, cast
 
 import pyarrow as pa
 
@@ -21,6 +23,7 @@ _LOOK_AHEAD = 100_000  # reads, which settle a file's columns before any row is 
 _PART_READS = 1024  # whose annotated rows still fit the processor's cache
 _PART_BYTES = 4 << 20  # of long reads
 _MOST_FIELDS = 100
+_FASTQ_LINES = 4  # of a record
 _TITLE_LINES = 10  # that may stand above the first record
 _OWN_COLUMNS = ("sequence_id", "sequence", "quality", "sequence_description")
 # The columns of pRESTO's and USEARCH's fields. Any other is named by its key. pRESTO's barcode is a UMI, and no cell's.
@@ -111,21 +114,39 @@ class ReadsTable:
         return each_distinct(column, least) if name in COUNTS and not _core.rows.all_fit(column, "integer") else column
 
     def _batches(self, most: int | None) -> Iterator[list[_Record]]:
+        records = islice(self._records(), most)
+        count = 1  # a part holds fewer reads if they are long
+        while batch := list(islice(records, count)):
+            yield batch
+            count = min(max(_PART_BYTES // (len(batch[-1][1]) + 1), 1), 16 * count, _PART_READS)
+
+    def _records(self) -> Iterator[_Record]:
         import dnaio  # noqa: PLC0415 (tables start faster without)
 
+        try:
+            with self._open_at_records() as stream:
+                if self._is_fastq:
+                    for record in dnaio.FastqReader(stream):
+                        yield record.name, record.sequence, record.qualities
+                else:
+                    yield from cast(Iterator[_Record], dnaio.FastaReader(stream, sequence_class=_as_record))
+        except dnaio.FileFormatError as error:
+            if self._is_fastq and self._is_blank_from(_FASTQ_LINES * ((error.line or 0) // _FASTQ_LINES)):
+                return
+            where = "" if error.line is None else f", line {error.line + self._first.number}"
+            cause = error.message.splitlines()[0][:200]
+            raise DataError(f"{self.name}{where}: the file is cut off or damaged ({cause})") from error
+
+    def _is_blank_from(self, line: int) -> bool:
+        """dnaio takes empty lines at the end of a FASTQ file for a broken record."""
+        with self._open_at_records() as stream:
+            return not any(map(bytes.strip, islice(stream, line, None)))
+
+    @contextmanager
+    def _open_at_records(self) -> Iterator[BinaryIO]:
         with self._file.open() as stream:
-            stream.read(self._first.end - len(self._first.raw.removeprefix(b"\xef\xbb\xbf")))
-            parser = dnaio.FastqReader if self._is_fastq else dnaio.FastaReader
-            try:
-                records = islice(cast(Iterator[_Record], parser(stream, sequence_class=_as_record)), most)
-                count = 1  # a part holds fewer reads if they are long
-                while batch := list(islice(records, count)):
-                    yield batch
-                    count = min(max(_PART_BYTES // (len(batch[-1][1]) + 1), 1), 16 * count, _PART_READS)
-            except dnaio.FileFormatError as error:
-                where = "" if error.line is None else f", line {error.line + self._first.number}"
-                cause = error.message.splitlines()[0][:200]
-                raise DataError(f"{self.name}{where}: the file is cut off or damaged ({cause})") from error
+            stream.read(self._first.end - len(self._first.raw.removeprefix(BOM_UTF8)))
+            yield stream
 
 
 @dataclass(frozen=True)

@@ -28,9 +28,7 @@ naive_option = click.option("--naive", type=INPUT_FILE, help="Take the clones' a
 
 @click.command(epilog="Example: clonelink simulate -o simulated.tsv --rows 100000 --subjects 4 --seed 1")
 @output_file_option
-@click.option(
-    "--reads", type=OUTPUT_FILE, help="Also write the sequences as FASTA, with the true clones in the headers."
-)
+@click.option("--reads", type=OUTPUT_FILE, help="Also write the sequences as FASTA, with true clones in the headers.")
 @options_of(Design)
 @naive_option
 @click.option("--trees", type=INPUT_FILE, help="Use these lineage trees: Newick or an edge list.")

@@ -1,4 +1,4 @@
-"""Prints the tables of `annotate` in docs/speed.md. It takes about five minutes, and 6 GB of temporary files.
+"""Prints the tables of `annotate` in docs/speed.md. It takes about ten minutes, and 10 GB of temporary files.
 
 pip download --no-deps sadie-antibody==2.1.1
 python benchmarks/annotation_speed.py "$CLONELINK_REFERENCE_DATA" sadie_antibody-2.1.1-*.whl [FOLDER]

@@ -13,15 +13,36 @@ constexpr std::size_t kMostDiagonals = 8;
 constexpr int kCheapestGap = gap_cost(3);
 // The scores would clip an end in which half of the bases are mutated. With this share of matches it is kept.
 constexpr double kLeastOfMutatedEnd = 0.47;
+constexpr int kCrowdMargin = 20;  // bases; the crowding shows only some way past its indel
 constexpr int kNever = -1'000'000;
 
 int size_of(std::string_view text) { return static_cast<int>(text.size()); }
+
+// Calls visit(begin, end) for each part of the gene in which mismatches crowd on this diagonal, with a margin.
+template <class Visit>
+void for_each_crowd(std::string_view read, std::string_view gene, int diagonal, Visit&& visit) {
+    const int last = std::min(size_of(gene), size_of(read) - diagonal);
+    int crowding = 0, begin = 0, end = 0;
+    for (int site = std::max(-diagonal, 0); site < last; ++site) {
+        crowding = std::max(crowding + (read[site + diagonal] == gene[site] ? -kCrowdingMatch : kCrowdingMismatch), 0);
+        if (crowding < kCrowding) continue;
+        crowding = kCrowding;
+        if (site - kCrowdMargin > end) {
+            if (begin < end) visit(begin, end);
+            begin = site - kCrowdMargin;
+        }
+        end = site + kCrowdMargin;
+    }
+    if (begin < end) visit(begin, end);
+}
 
 // The given diagonal, and then the most promising ones around it.
 std::vector<int> worthwhile_diagonals(std::string_view read, std::string_view gene, int diagonal) {
     const int first = diagonal - kStretchLanes / 2;
     std::array<std::uint8_t, kStretchLanes> best{};
-    raise_stretches(read, gene, first, best.data());
+    for_each_crowd(read, gene, diagonal, [&](int begin, int end) {  // no gap can pay elsewhere
+        raise_stretches(read, gene.substr(begin, end - begin), first + begin, best.data());
+    });
     std::vector<int> found;
     found.reserve(kMostDiagonals);
     found.push_back(diagonal);

@@ -20,6 +20,9 @@ constexpr int kClipCost = 16;  // of leaving the gene where both strings go on, 
 // Somatic indels that survive are whole codons, at about one site in 5,000. Others are errors of sequencing, and rarer.
 constexpr int gap_cost(int length) { return length % 3 == 0 ? 27 + 2 * length / 3 : 35 + length; }
 
+// Mismatches crowd if they outweigh the matches between them by this much: three in a row do, or four in seven.
+constexpr int kCrowding = 14, kCrowdingMismatch = 5, kCrowdingMatch = 2;
+
 struct Gap {
     int at;      // the gene's bases before it
     int length;  // the bases that the read has more than the gene; below 0 for a deletion

@@ -7,12 +7,6 @@
 #include "core/letters.hpp"
 
 namespace clonelink {
-namespace {
-
-// Mismatches crowd if they outweigh the matches between them by this much: three in a row do, or four in seven.
-constexpr int kCrowding = 14, kCrowdingMismatch = 5, kCrowdingMatch = 2;
-
-}  // namespace
 
 PackedFlank::PackedFlank(std::string_view flank) {
     for (std::size_t site = 0; site < std::min(flank.size(), kSites); site += sizeof(LetterLanes)) {

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -99,20 +98,23 @@ class _Given:
             self.given_c = each_distinct(fields[0], isotype_of) if fields else given_c
 
 
-@dataclass(frozen=True)
+@dataclass
 class AnnotatedPart:
     table: AnnotatedTable
     given: _Given
     start: int  # among the given rows
     rows: int
+    _annotations: Annotations | None = None
 
     @property
     def first_row(self) -> int:
         return self.given.first_row + self.start
 
-    @cached_property
+    @property
     def annotations(self) -> Annotations:
-        return self.table.annotations_of(self.first_row, self.own(self.given.reads))
+        # Not a cached_property, whose lock in Python 3.11 would let only one thread annotate at a time.
+        self._annotations = self._annotations or self.table.annotations_of(self.first_row, self.own(self.given.reads))
+        return self._annotations
 
     @property
     def lines(self) -> memoryview | None:

@@ -17,6 +17,7 @@ from clonelink.options import Option
 PAGE = Path(__file__).with_name("library.md")
 MARKER = "<!-- The rest of this page is written by docs/write_library.py. To change it, edit the docstrings. -->"
 SECTIONS = {
+    "Reads": ("annotate",),
     "Clones": ("read_repertoire", "assign_clones", "fit"),
     "Distances and thresholds": ("nearest_distances", "find_threshold", "distance_matrix", "dendrogram"),
     "Tables and reports": ("clone_table", "cell_table", "study_tables", "report"),

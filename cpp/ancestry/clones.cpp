@@ -78,7 +78,7 @@ std::int32_t single_branch(const Chain& chain, std::size_t rows) {
 Clones::Clones(Rows rows, Plan plan, Models models)
     : rows_(std::move(rows)),
       plan_(std::move(plan)),
-      models_(std::move(models)),
+      models_(models),
       descendants_(rows_.chains, plan_.loci.size()),
       places_(rows_.chains.size()),
       results_(rows_.chains.size()) {

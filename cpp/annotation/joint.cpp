@@ -96,7 +96,7 @@ DGenes::Placement DGenes::place(std::size_t gene, int diagonal, const Joint& joi
 }
 
 DGenes::Match DGenes::match(const Joint& joint, const Weights& before, const Weights& after) const {
-    const auto plausible = [](auto first, auto last) {
+    const auto plausible = [](const auto& first, const auto& last) {
         const double least = kLeastBeside * *std::max_element(first, last);
         return static_cast<int>(std::find_if(first, last, [&](double weight) { return weight >= least; }) - first);
     };

@@ -55,7 +55,7 @@ def other_hashes(salt: int) -> Switch:
 SWITCHES: dict[str, Switch] = {
     **{f"nothing, with other hashes ({salt})": other_hashes(salt) for salt in (1, 2, 3, 4)},
     "mutations": replacing("observed.differences_of", lambda *_: None),
-    "alleles": replacing("observed.without_alleles", lambda differences, *_, **__: differences),
+    "alleles": replacing("observed.without_recurrent", lambda differences, *_, **__: differences),
     "hidden alleles": replacing("chain.fit_stranger_weights", lambda *_: INDEPENDENT),
     "hot spots": lambda: patch.object(HotSpots, "fit", lambda *_: HotSpots.even()),
     "mutation loads": unfitted(Kinship, "loads"),

@@ -8,29 +8,36 @@ namespace clonelink::ancestry {
 namespace {
 
 // The names say what a node is, in the words that readers of Newick know: see docs/lineages.md.
-void name_nodes(std::vector<NodeResult>& nodes, const Tree& tree, const std::string& label) {
-    std::vector<bool> sampled(nodes.size());
-    for (const std::int32_t node : tree.node_of_taxon) sampled[node] = true;
-    nodes[0].name = label + (sampled[0] ? "_unmutated" : "_germline");
+void name_nodes(std::vector<NodeResult>& nodes, const std::string& label) {
+    nodes[0].name = label + (nodes[0].is_sampled ? "_unmutated" : "_germline");
     int sequences = 0, ancestors = 0;
-    for (std::size_t node = 1; node < nodes.size(); ++node) {
-        nodes[node].name =
-            label + (sampled[node] ? "_seq" + std::to_string(++sequences) : "_inferred" + std::to_string(++ancestors));
-        nodes[node].parent_name = nodes[nodes[node].parent].name;
+    for (auto node = nodes.begin() + 1; node != nodes.end(); ++node) {
+        node->name = label + (node->is_sampled ? "_seq" + std::to_string(++sequences)
+                                               : "_inferred" + std::to_string(++ancestors));
+        node->parent_name = nodes[node->parent].name;
     }
 }
 
-// The nodes are in depth-first order, so no recursion is needed however deep the tree is.
-std::string write_newick(const std::vector<NodeResult>& nodes) {
+// The nodes are in depth-first order, so no recursion is needed however deep the tree is. With a `germline_tip`, that
+// and each sampled parent hang from their node at length 0: R's ape knows sequences only as tips, and needs two in a
+// tree.
+std::string write_newick(const std::vector<NodeResult>& nodes, const std::string& germline_tip) {
+    const auto is_moved = [&](const NodeResult& node) {
+        return !germline_tip.empty() && (node.is_sampled || node.parent < 0);
+    };
+    if (nodes.size() == 1 && is_moved(nodes[0])) return '(' + germline_tip + ":0," + nodes[0].name + ":0):0;";
     std::string text;
     for (std::size_t node = 0; node < nodes.size(); ++node) {
         const std::int32_t next_parent = node + 1 < nodes.size() ? nodes[node + 1].parent : -1;
         if (next_parent == static_cast<std::int32_t>(node)) {
             text += '(';
+            if (node == 0 && is_moved(nodes[0])) text += germline_tip + ":0,";
+            if (nodes[node].is_sampled && is_moved(nodes[node])) text += nodes[node].name + ":0,";
             continue;
         }
         for (const NodeResult* closed = &nodes[node];; closed = &nodes[closed->parent]) {
-            text += closed->name + ':' + std::to_string(closed->mutations[0] + closed->mutations[1]);
+            if (closed == &nodes[node] || !is_moved(*closed)) text += closed->name;
+            text += ':' + std::to_string(closed->mutations[0] + closed->mutations[1]);
             if (closed->parent == next_parent) break;
             text += ')';
         }
@@ -44,6 +51,7 @@ std::vector<NodeResult> describe_nodes(const Tree& tree, const std::array<const 
                                        std::int32_t boundary) {
     std::vector<NodeResult> nodes(tree.parents.size());
     std::vector<States> states(nodes.size());
+    std::vector<std::array<std::string, 2>> sites(nodes.size());
     for (std::size_t index = 0; index < nodes.size(); ++index) {
         NodeResult& node = nodes[index];
         node.parent = tree.parents[index];
@@ -55,9 +63,15 @@ std::vector<NodeResult> describe_nodes(const Tree& tree, const std::array<const 
             if (node.mutations[chain]++ > 0) node.changes[chain] += ',';
             node.changes[chain] += chains[chain]->describe(mutation);
         }
-        node.alignments[0] = chains[0]->alignment_of(states[index].data());
-        if (chains[1] != nullptr) node.alignments[1] = chains[1]->alignment_of(states[index].data() + boundary);
+        for (std::size_t chain = 0; chain < 2 && chains[chain] != nullptr; ++chain) {
+            const std::string& own = sites[index][chain] =
+                chains[chain]->sites_of(states[index].data() + chain * boundary);
+            node.alignments[chain] = chains[chain]->in_columns(own);
+            if (index > 0) node.residue_changes[chain] = chains[chain]->residue_changes(sites[node.parent][chain], own);
+        }
+        node.substitutions = chains[0]->substitutions_in(sites[index][0]);
     }
+    for (const std::int32_t node : tree.node_of_taxon) nodes[node].is_sampled = true;
     return nodes;
 }
 
@@ -90,18 +104,35 @@ Clones::Clones(Rows rows, Plan plan, Models models)
 }
 
 Chain Clones::build_chain(std::size_t index, ChainResult& result, const Workers& workers) {
+    const Genotype& genotype = rows_.genotype;
     std::vector<Descendant> descendants;
     descendants.reserve(descendants_.size(index));
     std::for_each(descendants_.begin(index), descendants_.end(index), [&](std::int32_t row) {
-        descendants.emplace_back(Alignment::unpack(rows_.alignments[row]), rows_.profiles[row]);
-        results_[row].silent = descendants.back().count_silent();
+        const std::int32_t place = rows_.in_genotype[row];
+        const Descendant& own =
+            descendants.emplace_back(Alignment::unpack(rows_.alignments[row]), rows_.profiles[row],
+                                     genotype.alleles[genotype.of_rows[place]], genotype.doubts[place]);
+        const auto laid = [](const Stretch& flank, std::size_t most) {
+            return flank.laid(std::min(flank.germline.size(), most));
+        };
+        results_[row].substitutions.add_v(laid(own.v, kVSites), own.v.germline,
+                                          models_.genes.recognise(own.v.gapped).layout);
+        results_[row].substitutions.add_j(laid(own.j, kSites - kVSites), own.j.germline);
     });
     Chain chain(std::move(descendants), plan_.loci[index], models_, workers);
     if (!chain.has_rows()) return chain;
-    result = {chain.junction(), chain.naive_alignment(), single_branch(chain, descendants_.size(index))};
+    result = {chain.junction(),
+              chain.naive_alignment(),
+              std::string(chain.naive_sequence()),
+              chain.unread_places(),
+              chain.expected_errors(),
+              static_cast<std::int32_t>(chain.allele() - genotype.alleles.data()),
+              single_branch(chain, descendants_.size(index))};
     std::for_each(descendants_.begin(index), descendants_.end(index), [&](std::int32_t row) {
-        if (!chain.has_row(places_[row])) return;
         RowResult& own = results_[row];
+        own.junction_length = static_cast<std::int32_t>(chain.junction().bases.size());
+        if (!chain.has_row(places_[row])) return;
+        own.residue_changes = chain.row_changes(places_[row]);
         own.alignment =
             Alignment::pack(chain.row_alignment(places_[row]), result.naive_alignment, chain.masked_columns());
         own.indels = chain.count_indels(places_[row]);
@@ -141,13 +172,14 @@ void Clones::grow_tree(std::size_t clone, const Chain& heavy, const Chain* light
     };
     const Tree tree = build_tree(joined(heavy_root, light_root), taxa, surprise_at, Effort::full, workers);
     result.nodes = describe_nodes(tree, {&heavy, light}, static_cast<std::int32_t>(heavy_root.size()));
-    name_nodes(result.nodes, tree, plan_.labels[clone]);
+    name_nodes(result.nodes, plan_.labels[clone]);
     for (std::size_t at = 0; at < sampled_rows.size(); ++at) {
         RowResult& row = results_[sampled_rows[at]];
         row.node = tree.node_of_taxon[taxon_of_row[at]];
         row.node_name = result.nodes[row.node].name;
     }
-    result.newick = write_newick(result.nodes);
+    result.newick = write_newick(result.nodes, "");
+    result.tipped_newick = write_newick(result.nodes, plan_.labels[clone] + "_germline");
     for (std::size_t chain = 0; chain < (light != nullptr ? 2 : 1); ++chain) {
         result.chains[chain].tree_mutations = 0;
         for (const NodeResult& node : result.nodes) result.chains[chain].tree_mutations += node.mutations[chain];

@@ -7,6 +7,7 @@
 #include "ancestry/chain.hpp"
 #include "core/codes.hpp"
 #include "core/strings.hpp"
+#include "mutations/genotype.hpp"
 
 namespace clonelink::ancestry {
 
@@ -14,6 +15,8 @@ namespace clonelink::ancestry {
 struct Rows {
     Strings alignments;  // packed
     const Profiles& profiles;
+    const Genotype& genotype;
+    std::vector<std::int32_t> in_genotype;  // each row's place there
     std::vector<std::int32_t> chains;
     std::vector<std::int32_t> partners;  // the light chain that shares the row's place in the tree, or -1
     std::vector<double> abundances;
@@ -29,7 +32,9 @@ struct Plan {
 
 struct ChainResult {
     NaiveJunction junction;  // empty if the chain has no usable row
-    std::string naive_alignment;
+    std::string naive_alignment, naive_sequence, unread_places;
+    double expected_errors = 0;
+    std::int32_t allele = -1;          // in the genotype
     std::int32_t tree_mutations = -1;  // unknown for several sequences that are in no tree
 };
 
@@ -37,20 +42,24 @@ struct NodeResult {
     std::string name;
     std::string parent_name;
     std::int32_t parent;
-    std::array<std::int32_t, 2> mutations;  // these three for the first and the second chain
-    std::array<std::string, 2> changes, alignments;
+    bool is_sampled;
+    std::array<std::int32_t, 2> mutations;  // these four for the first and the second chain
+    std::array<std::string, 2> changes, residue_changes, alignments;
+    Substitutions substitutions;  // of the first chain, since the root
 };
 
 struct CloneResult {
     std::vector<ChainResult> chains;
     std::vector<NodeResult> nodes;
-    std::string newick;
+    std::string newick, tipped_newick;  // the second has every sequence at a tip
 };
 
 struct RowResult {
     // Packed with the naive ancestor, whose masked columns are the span; empty if the row does not fit its clone.
     std::string alignment;
-    std::int32_t silent = 0, indels = 0;
+    Substitutions substitutions;
+    std::string residue_changes;
+    std::int32_t indels = 0, junction_length = 0;  // the second is its ancestor's
     bool in_frame = false;
     std::int32_t node = -1;  // in its clone's tree
     std::string node_name;

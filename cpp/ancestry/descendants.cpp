@@ -1,5 +1,7 @@
 #include "ancestry/descendants.hpp"
 
+#include <cmath>
+#include <limits>
 #include <map>
 
 #include "ancestry/junction.hpp"
@@ -11,9 +13,9 @@ namespace {
 
 constexpr std::size_t kGermlinesTried = 4;
 constexpr int kIndelShift = 24;  // aligners put one indel this far apart in descendants with other mutations
-// A row is of another lineage if this share of its bases differs from the clone's germline, or if this share more does
-// than from its own. Genes that aligners confuse are closer than that.
-constexpr double kMostMutated = 0.4, kMostExcess = 0.1;
+// A row is of another lineage if this share of its bases differs from the clone's germline, or if too many more do
+// than from its own: a share of its bases, and of its mutations, since those can make one gene look like another.
+constexpr double kMostMutated = 0.4, kExcessOfBases = 0.03, kExcessOfMutations = 0.75;
 constexpr std::size_t kMostClipped = 50;  // nor may more of its bases than these be lost in aligning it anew
 
 using Side = Stretch Descendant::*;
@@ -97,33 +99,6 @@ const Stretch& choose_germline(const std::vector<Descendant>& descendants, Side 
     return *candidates[std::max_element(scores.begin(), scores.end()) - scores.begin()].first;
 }
 
-// A change that is no mutation in some descendant's profile, and that most descendants carry, was inherited.
-std::string with_own_alleles(std::string germline, const std::vector<Descendant>& descendants, Side side) {
-    const std::size_t first = side == &Descendant::v ? 0 : kVSites, end = side == &Descendant::v ? kVSites : kSites;
-    std::map<std::pair<std::size_t, char>, int> margins;
-    for (const Descendant& descendant : descendants) {
-        const Stretch& flank = descendant.*side;
-        if (!starts_with(germline, flank.germline)) continue;
-        const std::string laid = flank.laid(std::min(flank.germline.size(), end - first));
-        for (std::size_t site = 0; site < laid.size(); ++site) {
-            if (laid[site] == germline[site] || !is_base(laid[site]) || !is_base(germline[site])) continue;
-            if (!descendant.profile->is_mutated(first + site) && descendant.profile->sites > 0)
-                margins[{site, laid[site]}] = 0;
-        }
-    }
-    if (margins.empty()) return germline;
-    for (const Descendant& descendant : descendants) {
-        const std::string laid = (descendant.*side).laid(germline.size());
-        for (auto& [allele, margin] : margins) {
-            if (is_base(laid[allele.first])) margin += laid[allele.first] == allele.second ? 1 : -1;
-        }
-    }
-    for (const auto& [allele, margin] : margins) {
-        if (margin > 0) germline[allele.first] = allele.second;
-    }
-    return germline;
-}
-
 // A descendant that was aligned to a gene of another length is aligned anew.
 void bring_in_step(std::vector<Descendant>& descendants, Side side, const std::string& germline) {
     for (Descendant& descendant : descendants) {
@@ -137,15 +112,21 @@ void bring_in_step(std::vector<Descendant>& descendants, Side side, const std::s
 }
 
 // The commonest length, where a descendant with few mutations counts for many: it has had less time to gain an indel.
-// A length that is out of frame counts for next to nothing.
-std::size_t choose_junction_length(const std::vector<Descendant>& descendants) {
+// A length that is out of frame counts for next to nothing. With it comes the expected error, by the other votes.
+std::pair<std::size_t, double> choose_junction_length(const std::vector<Descendant>& descendants) {
     std::map<std::size_t, std::int64_t> votes;
     for (const Descendant& descendant : descendants) {
         const std::int64_t distance = descendant.profile->mutations + 1;
         const std::size_t length = descendant.junction.bases.size();
         votes[length] += (std::int64_t{1} << (length % 3 == 0 ? 34 : 20)) / (distance * distance);
     }
-    return std::max_element(votes.begin(), votes.end(), [](auto a, auto b) { return a.second < b.second; })->first;
+    const std::size_t best = std::max_element(votes.begin(), votes.end(), [](auto a, auto b) { return a.second < b.second; })->first;
+    double total = 0, wrong = 0;
+    for (const auto& [length, count] : votes) {
+        const double weight = std::pow(static_cast<double>(count), 2);  // a majority is right more often than its share
+        total += weight, wrong += weight * static_cast<double>(std::max(length, best) - std::min(length, best));
+    }
+    return {best, wrong / total};
 }
 
 // The commonest letter at each place among the junctions of this length. N wins only where it has most votes.
@@ -171,8 +152,9 @@ void place_junction_gap(Stretch& junction, std::string_view consensus) {
     junction.indels = {{static_cast<int>(best), static_cast<int>(own.size()) - static_cast<int>(consensus.size()), {}}};
 }
 
-// Indels of one length that lie close together are one event, at the place that most descendants give it.
-void unify_indels(std::vector<Descendant>& descendants, Side side) {
+// Indels of one length that lie close together are one event, at the place that most descendants give it, unless
+// that adds a mismatch with the `original`.
+void unify_indels(std::vector<Descendant>& descendants, Side side, const std::string& original) {
     std::map<Indel, int> counts;
     for (const Descendant& descendant : descendants) {
         for (const Indel& indel : (descendant.*side).indels) ++counts[indel];
@@ -191,12 +173,18 @@ void unify_indels(std::vector<Descendant>& descendants, Side side) {
     }
     for (Descendant& descendant : descendants) {
         auto& indels = (descendant.*side).indels;
+        const auto mismatches = [&] {
+            int compared = 0;
+            return count_mismatches((descendant.*side).laid(original.size()), original, compared);
+        };
         for (std::size_t at = 0; at < indels.size(); ++at) {
             const int site = event_of(indels[at])->site;
             const bool after_previous = at == 0 || site > indels[at - 1].site + std::max(-indels[at - 1].length, 0);
             const bool before_next =
                 at + 1 == indels.size() || site + std::max(-indels[at].length, 0) < indels[at + 1].site;
-            if (after_previous && before_next) indels[at].site = site;
+            if (site == indels[at].site || !after_previous || !before_next) continue;
+            const int unmoved = mismatches(), own_site = std::exchange(indels[at].site, site);
+            if (mismatches() > unmoved) indels[at].site = own_site;
         }
     }
 }
@@ -222,7 +210,7 @@ LaidRow lay_row(const Descendant& descendant, const Frame& frame) {
     const int mismatches = count_mismatches(v, frame.v, compared) + count_mismatches(j, frame.j, compared);
     const int excess = mismatches - descendant.profile->mutations;
     if (descendant.is_foreign || compared == 0 || mismatches > kMostMutated * compared ||
-        excess > kMostExcess * compared)
+        excess > kExcessOfBases * compared + kExcessOfMutations * descendant.profile->mutations)
         return {};
     LaidRow row{reversed(v) + descendant.junction.laid(frame.guess.size()) + j, {}};
     const auto v_sites = static_cast<int>(v.size()), junction_sites = static_cast<int>(frame.guess.size());
@@ -252,11 +240,13 @@ std::string Stretch::laid(std::size_t sites) const {
     return letters;
 }
 
-Descendant::Descendant(const Alignment& alignment, const Profile& profile) : profile(&profile) {
+Descendant::Descendant(const Alignment& alignment, const Profile& profile, const Allele& allele, float doubt)
+    : profile(&profile), allele(&allele), doubt(doubt) {
     const std::string &read = alignment.sequence, &germline = alignment.germline;
     const auto begin = static_cast<std::ptrdiff_t>(alignment.junction.begin);
     const auto end = static_cast<std::ptrdiff_t>(alignment.junction.end);
     v = read_flank(read.rend() - begin, germline.rend() - begin, begin);
+    v.germline = allele.flank, v.gapped = allele.gapped;
     j = read_flank(read.begin() + end, germline.begin() + end, read.size() - end);
     for (std::ptrdiff_t column = begin; column < end; ++column) {
         if (is_gap(read[column])) continue;
@@ -265,42 +255,29 @@ Descendant::Descendant(const Alignment& alignment, const Profile& profile) : pro
     }
 }
 
-int Descendant::count_silent() const {
-    int silent = 0;
-    for (const auto& [flank, first] : {std::pair{&v, std::size_t{0}}, std::pair{&j, kVSites}}) {
-        const std::size_t sites = std::min(flank->germline.size(), flank == &v ? kVSites : kSites - kVSites);
-        const std::string laid = flank->laid(sites);
-        const auto inherited = [&, &own = flank->germline, first = first](std::size_t site) {
-            return site >= sites                                               ? 'N'
-                   : is_base(laid[site]) && !profile->is_mutated(first + site) ? laid[site]
-                                                                               : own[site];
-        };
-        for (std::size_t site = 0; site < sites; ++site) {
-            if (!profile->is_mutated(first + site)) continue;
-            // The junction is whole codons, and a flank is read away from it.
-            const std::size_t start = site - site % 3;
-            std::string before{inherited(start), inherited(start + 1), inherited(start + 2)}, after = before;
-            after[site % 3] = laid[site];
-            if (flank == &v) before = reversed(before), after = reversed(after);
-            const char residue = amino_acid(before.data());
-            silent += static_cast<int>(residue != 'X' && residue == amino_acid(after.data()));
-        }
-    }
-    return silent;
-}
-
 Frame lay_descendants(std::vector<Descendant> descendants) {
-    Frame frame;
-    const Stretch &v = choose_germline(descendants, &Descendant::v), &j = choose_germline(descendants, &Descendant::j);
-    frame.v = v.germline, frame.called_v = v.gapped;
-    frame.j = frame.called_j = j.germline;
-    for (const auto& [side, germline] : {std::pair{&Descendant::v, &frame.v}, std::pair{&Descendant::j, &frame.j}}) {
-        const std::string called = *germline;
-        *germline = with_own_alleles(called, descendants, side);
-        bring_in_step(descendants, side, called);
+    Frame frame{};
+    const Stretch& v = choose_germline(descendants, &Descendant::v);
+    frame.v = v.germline, frame.gapped_v = v.gapped;
+    frame.j = choose_germline(descendants, &Descendant::j).germline;
+    frame.doubt = std::numeric_limits<double>::infinity();
+    for (const Descendant& descendant : descendants) {
+        if (&descendant.v == &v) frame.allele = descendant.allele;
+        if (descendant.v.germline == frame.v) frame.doubt = std::min<double>(frame.doubt, descendant.doubt);
     }
+    bring_in_step(descendants, &Descendant::v, frame.v);
+    bring_in_step(descendants, &Descendant::j, frame.j);
+    const auto is_less_mutated = [](const Descendant& a, const Descendant& b) {
+        return std::tie(a.profile->mutations, b.profile->sites, a.j.bases) <
+               std::tie(b.profile->mutations, a.profile->sites, b.j.bases);
+    };
+    const Descendant& closest = *std::min_element(descendants.begin(), descendants.end(), is_less_mutated);
+    frame.read_j = closest.j.laid(frame.j.size());
+    frame.mutated_share = (closest.profile->mutations + 1.0) / (closest.profile->sites + 1.0);
 
-    const std::size_t length = std::min(choose_junction_length(descendants), kLongestJunction);
+    const auto [likeliest_length, length_doubt] = choose_junction_length(descendants);
+    const std::size_t length = std::min(likeliest_length, kLongestJunction);
+    frame.doubt += length_doubt;
     frame.guess = vote(descendants, length, &Stretch::germline);
     std::string consensus;
     for (Descendant& descendant : descendants) {
@@ -308,7 +285,9 @@ Frame lay_descendants(std::vector<Descendant> descendants) {
         if (consensus.empty()) consensus = vote(descendants, length, &Stretch::bases);
         place_junction_gap(descendant.junction, consensus);
     }
-    for (const Side side : {&Descendant::v, &Descendant::junction, &Descendant::j}) unify_indels(descendants, side);
+    unify_indels(descendants, &Descendant::v, frame.v);
+    unify_indels(descendants, &Descendant::junction, consensus);
+    unify_indels(descendants, &Descendant::j, frame.j);
     frame.rows.reserve(descendants.size());
     for (const Descendant& descendant : descendants) frame.rows.push_back(lay_row(descendant, frame));
     return frame;

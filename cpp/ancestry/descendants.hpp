@@ -8,6 +8,7 @@
 #include <tuple>
 #include <vector>
 
+#include "mutations/alleles.hpp"
 #include "mutations/profiles.hpp"
 
 namespace clonelink::ancestry {
@@ -34,12 +35,13 @@ struct Stretch {
 
 struct Descendant {
     Stretch v, junction, j;
-    const Profile* profile;   // in which the subject's own alleles are no mutations
+    const Profile* profile;
+    const Allele* allele;
+    float doubt;              // the expected number of wrong bases in its V allele
     bool is_foreign = false;  // its flank cannot be aligned to the clone's germline
 
-    Descendant(const Alignment& alignment, const Profile& profile);
-    // Of the profile's mutations. Each is judged alone, in the germline's codon.
-    int count_silent() const;
+    // The allele takes the place of the alignment's V germline, with which it is in step.
+    Descendant(const Alignment& alignment, const Profile& profile, const Allele& allele, float doubt);
 };
 
 struct LaidRow {
@@ -49,9 +51,12 @@ struct LaidRow {
 
 // What the descendants have in common. Flanks are read outwards.
 struct Frame {
-    std::string v, j;                // with the subject's own alleles
-    std::string called_v, called_j;  // as the aligner had them; the V flank has its gaps
-    std::string guess;               // the aligners' vote on the junction, with N where they see no gene
+    std::string v, gapped_v, j;
+    const Allele* allele;
+    double doubt;        // the expected number of wrong bases in `v`, and in the junction's length
+    std::string read_j;    // the J flank of the least mutated descendant, site by site
+    double mutated_share;  // of that descendant's bases
+    std::string guess;     // the aligners' vote on the junction, with N where they see no gene
     std::vector<LaidRow> rows;
 };
 

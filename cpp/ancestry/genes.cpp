@@ -1,5 +1,7 @@
 #include "ancestry/genes.hpp"
 
+#include <cmath>
+
 #include "core/bases.hpp"
 
 namespace clonelink::ancestry {
@@ -10,8 +12,9 @@ constexpr double kSameV = 0.04, kSameJ = 0.1, kSameLayout = 0.3;
 // An aligner chose its guess to fit the read. So beside a reference gene it gets about the odds of an unlisted allele.
 constexpr double kGuessBesideReference = 1e-3;
 constexpr std::size_t kShortestD = 5;
-constexpr int kHeavyLocus = 1;
-constexpr double kTrustInGiven = 100;  // odds
+// The odds of a J gene for each base that it can give to the junction, rather than chance; and of one that was not
+// called.
+constexpr double kTemplatedBase = 3, kUncalledJ = 0.25;
 
 // An aligner has trimmed its guess already, though it may have kept a base that matches by chance.
 const Lengths& guess_trim() {
@@ -38,30 +41,19 @@ std::vector<DGene> guessed_d_genes(const std::string& guess, const Recombination
     return genes;
 }
 
-// A heavy chain nearly always has inserted bases, which an aligner leaves open. So a germline that names every base is
-// a known ancestor, and where the descendants differ from it they have mutated.
-Evidence trusting(const std::string& given, Evidence evidence) {
-    for (std::size_t at = 0; at < evidence.size(); ++at) {
-        const double most = *std::max_element(evidence[at].begin(), evidence[at].end());
-        double& stated = evidence[at][code_of(given[at])];
-        if (stated < most) stated = kTrustInGiven * most;
-    }
-    return evidence;
-}
-
 }  // namespace
 
 GeneKnowledge::GeneKnowledge(const Reference& reference, std::vector<Lengths> trims,
                              std::map<std::pair<int, int>, Recombination> models)
     : reference_(reference), trims_(std::move(trims)), models_(std::move(models)) {}
 
-GeneKnowledge::KnownV GeneKnowledge::look_up(const std::string& called_v) const {
-    std::string flank = called_v;
-    flank.erase(std::remove(flank.begin(), flank.end(), '.'), flank.end());
-    KnownV known{reference_.closest(flank, reference_.v_genes(), kSameV), kUnknownSet, called_v};
+GeneKnowledge::KnownV GeneKnowledge::look_up(const std::string& gapped_v) const {
+    const std::string flank = without_dots(gapped_v);
+    KnownV known{reference_.closest(flank, reference_.v_genes(), kSameV), kUnknownSet, gapped_v,
+                 reference_.layout_of(flank)};
     if (!known.genes.empty()) known.set = reference_.genes()[known.genes[0]].set;
 
-    const bool has_gaps = called_v.find('.') < called_v.find_last_not_of('.');
+    const bool has_gaps = gapped_v.find('.') < gapped_v.find_last_not_of('.');
     const auto lends_gaps = [&](std::int32_t index) {
         const ReferenceGene& gene = reference_.genes()[index];
         return gene.gapped != gene.flank && !agreement_of(flank, gene.flank).broken;
@@ -84,13 +76,13 @@ GeneKnowledge::KnownV GeneKnowledge::look_up(const std::string& called_v) const 
     return known;
 }
 
-const GeneKnowledge::KnownV& GeneKnowledge::recognise(const std::string& called_v) const {
+const GeneKnowledge::KnownV& GeneKnowledge::recognise(const std::string& gapped_v) const {
     std::unique_lock held(lock_);
-    if (const auto found = known_.find(called_v); found != known_.end()) return found->second;
+    if (const auto found = known_.find(gapped_v); found != known_.end()) return found->second;
     held.unlock();
-    KnownV known = look_up(called_v);
+    KnownV known = look_up(gapped_v);
     held.lock();
-    return known_.try_emplace(called_v, std::move(known)).first->second;
+    return known_.try_emplace(gapped_v, std::move(known)).first->second;
 }
 
 std::vector<GeneEnd> GeneKnowledge::ends_of(const GenePlaces& genes, const std::string& guess) const {
@@ -107,14 +99,41 @@ std::vector<GeneEnd> GeneKnowledge::ends_of(const GenePlaces& genes, const std::
 }
 
 NaiveJunction GeneKnowledge::naive_junction(const Frame& frame, int locus, const Evidence& evidence) const {
-    const KnownV& v = recognise(frame.called_v);
+    const KnownV& v = recognise(frame.gapped_v);
     const Recombination& model = models_.at({v.set, locus});
-    const auto j_genes = v.genes.empty() ? v.genes : reference_.j_genes_for(reference_.genes()[v.genes[0]]);
-    const bool is_given_whole = locus == kHeavyLocus && frame.guess.find('N') == std::string::npos;
-    return infer_junction(
-        is_given_whole ? trusting(frame.guess, evidence) : evidence, ends_of(v.genes, first_run(frame.guess)),
-        ends_of(reference_.closest(frame.called_j, j_genes, kSameJ), first_run(reversed(frame.guess))),
-        guessed_d_genes(frame.guess, model), model);
+    return infer_junction(evidence, ends_of(v.genes, first_run(frame.guess)),
+                          ends_of(reference_.closest(frame.j, j_genes_of(v), kSameJ), first_run(reversed(frame.guess))),
+                          guessed_d_genes(frame.guess, model), model);
+}
+
+GenePlaces GeneKnowledge::j_genes_of(const KnownV& v) const {
+    return v.genes.empty() ? v.genes : reference_.j_genes_for(reference_.genes()[v.genes[0]]);
+}
+
+GeneKnowledge::WholeJ GeneKnowledge::complete_j(const Frame& frame, std::string_view naive_junction) const {
+    const PackedFlank read(frame.read_j), given(frame.j);
+    const std::string inwards = reversed(naive_junction);
+    std::vector<std::pair<const ReferenceGene*, double>> odds;
+    const ReferenceGene* lender = nullptr;
+    double best = 0, total = 0;
+    for (const std::int32_t place : j_genes_of(recognise(frame.gapped_v))) {
+        const ReferenceGene& gene = reference_.genes()[place];
+        const PackedFlank::Difference unlike = given.difference(gene.packed);
+        const auto templated =
+            std::mismatch(inwards.begin(), inwards.end(), gene.inside.begin(), gene.inside.end()).first;
+        const double own = std::pow(frame.mutated_share / 2, read.difference(gene.packed).mismatches) *
+                           std::pow(kTemplatedBase, templated - inwards.begin()) *
+                           (unlike.mismatches > 0 ? kUncalledJ : 1);
+        odds.emplace_back(&gene, own), total += own;
+        if (own > best && unlike.mismatches <= kSameJ * unlike.sites) best = own, lender = &gene;
+    }
+    WholeJ whole{frame.j, 0};
+    if (lender == nullptr) return whole;
+    if (lender->flank.size() > whole.flank.size()) whole.flank += lender->flank.substr(whole.flank.size());
+    if (given.difference(lender->packed).mismatches > 0) return whole;  // an allele that only the file has
+    const PackedFlank chosen(whole.flank);
+    for (const auto& [gene, own] : odds) whole.doubt += own / total * chosen.difference(gene->packed).mismatches;
+    return whole;
 }
 
 }  // namespace clonelink::ancestry

@@ -26,19 +26,26 @@ public:
 
     NaiveJunction naive_junction(const Frame& frame, int locus, const Evidence& evidence) const;
 
-    // The V flank's columns, outwards: a dot for an IMGT gap or for padding, and any other letter for a site. A leader
-    // has no columns. Their number is whole codons.
-    const std::string& v_columns(const std::string& called_v) const { return recognise(called_v).columns; }
-
-private:
     struct KnownV {
         GenePlaces genes;  // those that it may be
         int set = kUnknownSet;
+        // Outwards: a dot for an IMGT gap or for padding, and any other letter for a site. A leader has no columns.
+        // Their number is whole codons.
         std::string columns;
+        std::string layout;  // as in annotation/numbering.hpp
     };
+    const KnownV& recognise(const std::string& gapped_v) const;
 
-    const KnownV& recognise(const std::string& called_v) const;
-    KnownV look_up(const std::string& called_v) const;
+    struct WholeJ {
+        std::string flank;
+        double doubt;  // the expected number of wrong bases
+    };
+    // The frame's J flank, with any end that the reads lack taken from the likeliest gene.
+    WholeJ complete_j(const Frame& frame, std::string_view naive_junction) const;
+
+private:
+    KnownV look_up(const std::string& gapped_v) const;
+    GenePlaces j_genes_of(const KnownV& v) const;
     std::vector<GeneEnd> ends_of(const GenePlaces& genes, const std::string& guess) const;
 
     const Reference& reference_;

@@ -46,7 +46,8 @@ std::vector<Site> find_sites(States& root, const std::vector<const Taxon*>& taxa
             root[site] = inner;
             continue;
         }
-        if (root[site] != kUnknown && known > 1 && counts[root[site]] == known - 1) inner = root[site];
+        // A state that one taxon has is its own, even if no other taxon was read there.
+        if (root[site] != kUnknown && counts[root[site]] == known - 1) inner = root[site];
         ++counts[root[site]];
         const auto occurring = [&](int times) {
             return static_cast<int>(std::count_if(counts.begin(), counts.end() - 1, [&](int n) { return n >= times; }));

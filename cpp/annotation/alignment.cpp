@@ -42,6 +42,7 @@ constexpr std::size_t kLongestVInside = 30, kLongestJInside = 36;
 // An edge of the junction is found in a germline by so many bases around it, of which this share must match.
 constexpr std::size_t kVProbe = 48, kJProbe = 33, kShortestProbe = 15, kProbeInside = 6;
 constexpr double kProbeIdentity = 0.65;
+constexpr double kMostUnlikeAllele = 0.04;  // the share of bases at which the alleles of a gene may differ
 
 // The second step uses no table, so that the compiler can do many columns at once.
 template <int Shift>
@@ -205,14 +206,43 @@ std::optional<Alignment> align_to_own(const Read& read, std::string_view germlin
 }
 
 std::optional<Alignment> align_to_reference(const Read& read, const Reference& reference, const GenePlaces& called_v,
-                                            const GenePlaces& called_j) {
+                                            const GenePlaces& called_j, bool& is_stand_in) {
     const ReadParts parts(read);
     const VMatch match = reference.find_v(parts.v_flank, called_v);
     if (match.genes.empty()) return {};
     const ReferenceGene& v = reference.genes()[match.genes[0]];
+    const auto is_of_its_set = [&](std::int32_t gene) { return reference.genes()[gene].set == v.set; };
+    is_stand_in = v.set != kUsersSet && std::none_of(called_v.begin(), called_v.end(), is_of_its_set);
     const AlignedFlank flank = written_out(parts.v_flank, v.flank, match.path);
     const ReferenceGene* j = reference.find_j(parts.j_flank, parts.junction_backwards, called_j, v);
     return join(parts, flank, v.inside, j != nullptr ? GeneParts{j->flank, j->inside} : GeneParts{});
+}
+
+std::optional<Alignment> with_closer_v(std::string_view sequence, std::string_view germline, Span junction,
+                                       const Reference& reference) {
+    const std::string_view own = sequence.substr(0, junction.begin), original = germline.substr(0, junction.begin);
+    int sites = 0, mismatches = 0, gaps = 0;
+    for (std::size_t column = 0; column < own.size(); ++column) {
+        const bool is_compared = is_base(own[column]) && is_base(original[column]);
+        sites += is_compared ? 1 : 0,
+            mismatches += is_compared && code_of(own[column]) != code_of(original[column]) ? 1 : 0;
+        const auto opens_gap = [&](std::string_view text) {
+            return column > 0 && text[column] == '-' && text[column - 1] != '-';
+        };
+        gaps += opens_gap(own) || opens_gap(original) ? 1 : 0;
+    }
+    const std::string flank = reversed(bases_of(own));
+    const GenePlaces alike = reference.closest(reversed(bases_of(original)), reference.v_genes(), kMostUnlikeAllele);
+    const VMatch match = reference.find_v(flank, alike);
+    if (match.genes.empty()) return {};
+    const int score = PackedFlank::Difference{{}, mismatches, sites}.score() - gaps * gap_cost(kCodon);
+    const PackedFlank::Difference& found = match.difference;
+    const bool reaches_further = found.sites > sites && found.mismatches <= mismatches && match.path.gaps.empty();
+    if (!reaches_further && !is_far_closer(match.score() - score, sites, found.mismatches)) return {};
+    const AlignedFlank v = written_out(flank, reference.genes()[match.genes[0]].flank, match.path);
+    return Alignment{reversed(v.read).append(sequence.substr(junction.begin)),
+                     reversed(v.germline).append(germline.substr(junction.begin)),
+                     {v.read.size(), v.read.size() + junction.end - junction.begin}};
 }
 
 }  // namespace clonelink

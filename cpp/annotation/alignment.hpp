@@ -46,7 +46,12 @@ struct Read {
 std::optional<Alignment> align_to_own(const Read& read, std::string_view germline, const Reference& reference,
                                       const GenePlaces& called_v);
 
+// `is_stand_in` is set if the V gene is a packaged one of another species than any that the call names.
 std::optional<Alignment> align_to_reference(const Read& read, const Reference& reference, const GenePlaces& called_v,
-                                            const GenePlaces& called_j);
+                                            const GenePlaces& called_j, bool& is_stand_in);
+
+// The same alignment with a reference V gene instead of the file's, if that fits far better or reaches further.
+std::optional<Alignment> with_closer_v(std::string_view sequence, std::string_view germline, Span junction,
+                                       const Reference& reference);
 
 }  // namespace clonelink

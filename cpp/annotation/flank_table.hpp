@@ -22,6 +22,20 @@ public:
     PackedFlank() = default;
     explicit PackedFlank(std::string_view flank);
 
+    // 64 sites each. The two bits spell a base's code.
+    std::uint64_t low(std::size_t word) const { return planes_[word]; }
+    std::uint64_t high(std::size_t word) const { return planes_[kFlankWords + word]; }
+    std::uint64_t known(std::size_t word) const { return planes_[2 * kFlankWords + word]; }
+    void set(std::size_t word, std::uint64_t low, std::uint64_t high, std::uint64_t known) {
+        planes_[word] = low & known, planes_[kFlankWords + word] = high & known,
+        planes_[2 * kFlankWords + word] = known;
+    }
+    // 4 if it is unknown.
+    std::size_t code_at(std::size_t site) const {
+        const std::size_t word = site / 64, bit = site % 64;
+        return (known(word) >> bit & 1) != 0 ? 2 * (high(word) >> bit & 1) + (low(word) >> bit & 1) : 4;
+    }
+
     // Over the sites where both have a base.
     struct Difference {
         Bits unlike{};

@@ -27,11 +27,6 @@ constexpr std::size_t kMostLayouts = 4;
 // A V gene runs up to its cysteine, so bases this close to it that do not match are mutations, and no foreign end.
 constexpr int kMostMutatedStart = 45;
 
-std::string without_dots(std::string text) {
-    text.erase(std::remove(text.begin(), text.end(), '.'), text.end());
-    return text;
-}
-
 bool go_together(const ReferenceGene& v, const ReferenceGene& j) {
     const bool one_species = j.set == v.set || j.set == kUsersSet || v.set == kUsersSet;
     return !j.is_v && one_species && (j.locus == v.locus || j.locus == 0 || v.locus == 0);
@@ -72,6 +67,15 @@ Path opened(Path path, std::size_t flank_size, std::size_t read_size) {
 }
 
 }  // namespace
+
+std::string without_dots(std::string text) {
+    text.erase(std::remove(text.begin(), text.end(), '.'), text.end());
+    return text;
+}
+
+bool is_far_closer(double lead, double sites, int mismatches) {
+    return lead / (kMatchScore + kMismatchCost) > kFarCloser * sites + kShareByChance * mismatches;
+}
 
 ReferenceGene::ReferenceGene(std::string name, std::string_view sequence, std::size_t edge, bool is_v, int set,
                              int locus)
@@ -118,11 +122,11 @@ void Reference::index() {
 }
 
 void Reference::learn_from_relatives() {
-    GenePlaces whole_v, placed_j;
+    GenePlaces placed_j;
     const auto is_whole = [&](std::int32_t place) {
         return !genes_[place].layout.empty() && genes_[place].layout.back() != '.';
     };
-    std::copy_if(v_genes_.begin(), v_genes_.end(), std::back_inserter(whole_v), is_whole);
+    std::copy_if(v_genes_.begin(), v_genes_.end(), std::back_inserter(numbered_v_), is_whole);
     std::copy_if(j_genes_.begin(), j_genes_.end(), std::back_inserter(placed_j),
                  [&](auto place) { return genes_[place].locus != 0; });
     for (ReferenceGene& gene : genes_) {
@@ -130,11 +134,10 @@ void Reference::learn_from_relatives() {
             const GenePlaces relatives = closest(gene.flank, placed_j, kMostUnlikeRelatives);
             if (!relatives.empty()) gene.locus = genes_[relatives[0]].locus;
         }
-        if (!gene.is_v || whole_v.empty() || (gene.locus != 0 && !gene.layout.empty())) continue;
-        const VMatch match = match_v(gene.flank, 0, true, whole_v);
+        if (!gene.is_v || (gene.locus != 0 && !gene.layout.empty())) continue;
+        const VMatch match = numbered_relative(gene.flank);
+        if (match.genes.empty()) continue;
         const ReferenceGene& relative = genes_[match.genes[0]];
-        const auto compared = static_cast<double>(std::min(gene.flank.size(), relative.flank.size()));
-        if (match.difference.sites - match.difference.mismatches < (1 - kMostUnlikeRelatives) * compared) continue;
         if (gene.locus == 0) gene.locus = relative.locus;
         if (!gene.layout.empty()) continue;
         const bool has_own_gaps = gene.gapped != gene.flank;
@@ -146,6 +149,20 @@ void Reference::learn_from_relatives() {
     }
 }
 
+VMatch Reference::numbered_relative(std::string_view flank) const {
+    if (numbered_v_.empty()) return {};
+    VMatch match = match_v(flank, 0, true, numbered_v_);
+    const auto compared = static_cast<double>(std::min(flank.size(), genes_[match.genes[0]].flank.size()));
+    const bool is_related =
+        match.difference.sites - match.difference.mismatches >= (1 - kMostUnlikeRelatives) * compared;
+    return is_related ? match : VMatch{};
+}
+
+std::string Reference::layout_of(std::string_view flank) const {
+    const VMatch match = numbered_relative(flank);
+    return match.genes.empty() ? "" : transferred(genes_[match.genes[0]].layout, match.path, flank.size());
+}
+
 GenePlaces Reference::j_genes_for(const ReferenceGene& v) const {
     GenePlaces found;
     std::copy_if(j_genes_.begin(), j_genes_.end(), std::back_inserter(found),
@@ -154,6 +171,7 @@ GenePlaces Reference::j_genes_for(const ReferenceGene& v) const {
 }
 
 GenePlaces Reference::closest(std::string_view flank, const GenePlaces& among, double most_unlike) const {
+    if (among.empty()) return {};
     const PackedFlank read(flank);
     GenePlaces best;
     for (const FlankTable::Hit hit : by_site_.best(read, among, 0)) {
@@ -220,13 +238,12 @@ VMatch Reference::find_v(std::string_view flank, const GenePlaces& called) const
     const bool is_called = !called.empty() && genes_[called[0]].is_v;
     VMatch own = is_called ? match_v(flank, 0, true, called) : VMatch{};
     const std::size_t sites = is_called ? std::min(flank.size(), genes_[own.genes[0]].flank.size()) : 0;
-    const auto is_far_closer = [&](double score, int mismatches) {
-        const double lead = (score - own.score()) / (kMatchScore + kMismatchCost);
-        return !is_called || lead > kFarCloser * sites + kShareByChance * mismatches;
+    const auto beats_own = [&](double score, int mismatches) {
+        return !is_called || is_far_closer(score - own.score(), static_cast<double>(sites), mismatches);
     };
-    if (!is_far_closer(kMatchScore * sites, 0)) return own;  // not even a perfect gene would be
+    if (!beats_own(kMatchScore * sites, 0)) return own;  // not even a perfect gene would
     VMatch other = match_v(flank, 0, true, v_genes_);
-    if (!is_far_closer(other.score(), other.difference.mismatches)) return own;
+    if (!beats_own(other.score(), other.difference.mismatches)) return own;
     const auto judged = std::max<std::size_t>(other.difference.sites, std::min(flank.size(), kFewestToJudge));
     const bool is_close = other.difference.sites - other.difference.mismatches >= (1 - kMostMutatedUncalled) * judged;
     return is_close ? other : VMatch{};

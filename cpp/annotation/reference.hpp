@@ -12,6 +12,8 @@
 
 namespace clonelink {
 
+std::string without_dots(std::string text);
+
 struct Gene {
     std::string name, bases;
 };
@@ -56,6 +58,9 @@ struct VMatch {
     int score() const { return difference.score() - path.gaps_cost(); }
 };
 
+// Whether a gene with this lead in the aligner's scores, and so many mismatches, displaces one that was called.
+bool is_far_closer(double lead, double sites, int mismatches);
+
 class Reference {
 public:
     // A V gene without IMGT's gaps gets those of its closest relative that has them. Likewise for a gene's locus.
@@ -69,6 +74,9 @@ public:
 
     // Of these genes, all that fit the flank best; none if they differ from it in over this share of the bases.
     GenePlaces closest(std::string_view flank, const GenePlaces& among, double most_unlike = 1) const;
+
+    // IMGT's layout for a V flank, from its closest whole relative; empty if it has none.
+    std::string layout_of(std::string_view flank) const;
 
     // For a read that runs outwards, with its cysteine just before `edge`: there for certain if it `is_anchored`, and
     // else give or take an indel. `among` is not empty.
@@ -84,11 +92,13 @@ public:
 
 private:
     VMatch match_along(std::string_view read, const Path& path, const GenePlaces& among) const;
+    VMatch numbered_relative(std::string_view flank) const;
     void index();
     void learn_from_relatives();
 
     std::vector<ReferenceGene> genes_;
     GenePlaces v_genes_, j_genes_;
+    GenePlaces numbered_v_;           // the whole ones that came with IMGT's gaps
     FlankTable by_site_, by_column_;  // the flanks as they are, and in IMGT's columns
 };
 

@@ -64,6 +64,14 @@ py::object column_of(const std::vector<const Item*>& items, Field&& field) {
     }
 }
 
+template <class Item>
+void add_substitutions(const std::vector<const Item*>& items, py::dict& columns) {
+    columns["mu_count_cdr_r"] = column_of(items, [](auto& item) { return item.substitutions.cdr_replacing; });
+    columns["mu_count_cdr_s"] = column_of(items, [](auto& item) { return item.substitutions.cdr_silent; });
+    columns["mu_count_fwr_r"] = column_of(items, [](auto& item) { return item.substitutions.framework_replacing; });
+    columns["mu_count_fwr_s"] = column_of(items, [](auto& item) { return item.substitutions.framework_silent; });
+}
+
 // Returns the columns of the clones, of their chains and of their nodes.
 py::tuple build(Clones& self, std::size_t begin, std::size_t end, int threads) {
     require(begin <= end && end <= self.count(), "no such clones");
@@ -79,6 +87,12 @@ py::tuple build(Clones& self, std::size_t begin, std::size_t end, int threads) {
     py::dict of_clones, of_chains, of_nodes;
     of_clones["nodes"] = column_of(clones, [](auto& clone) { return static_cast<std::int32_t>(clone.nodes.size()); });
     of_clones["newick"] = column_of(clones, [](auto& clone) -> auto& { return clone.newick; });
+    of_clones["tipped_newick"] = column_of(clones, [](auto& clone) -> auto& { return clone.tipped_newick; });
+    of_chains["sequence"] = column_of(chains, [](auto& chain) -> auto& { return chain.naive_sequence; });
+    of_chains["sequence_aa"] = column_of(chains, [](auto& chain) { return translated(chain.naive_sequence); });
+    of_chains["allele"] = column_of(chains, [](auto& chain) { return chain.allele; });
+    of_chains["unread"] = column_of(chains, [](auto& chain) -> auto& { return chain.unread_places; });
+    of_chains["sequence_errors"] = column_of(chains, [](auto& chain) { return chain.expected_errors; });
     of_chains["junction"] = column_of(chains, [](auto& chain) -> auto& { return chain.junction.bases; });
     of_chains["junction_aa"] = column_of(chains, [](auto& chain) { return translated(chain.junction.bases); });
     of_chains["certainty"] = column_of(chains, [](auto& chain) { return certainty_text(chain.junction.certainty); });
@@ -95,8 +109,11 @@ py::tuple build(Clones& self, std::size_t begin, std::size_t end, int threads) {
         const auto named = [&](const char* name) { return py::str(std::string(name) + (chain == 0 ? "" : "_light")); };
         of_nodes[named("mutations")] = column_of(nodes, [&](auto& node) { return node.mutations[chain]; });
         of_nodes[named("changes")] = column_of(nodes, [&](auto& node) -> auto& { return node.changes[chain]; });
+        of_nodes[named("changes_aa")] =
+            column_of(nodes, [&](auto& node) -> auto& { return node.residue_changes[chain]; });
         of_nodes[named("alignment")] = column_of(nodes, [&](auto& node) -> auto& { return node.alignments[chain]; });
     }
+    add_substitutions(nodes, of_nodes);
     return py::make_tuple(of_clones, of_chains, of_nodes);
 }
 
@@ -114,7 +131,10 @@ py::dict row_numbers(const Clones& self, const Indices& places) {
     py::dict numbers;
     numbers["node"] = column_of(rows, [](auto& row) { return row.node; });
     numbers["fits"] = column_of(rows, [](auto& row) { return static_cast<std::int32_t>(!row.alignment.empty()); });
-    numbers["silent"] = column_of(rows, [](auto& row) { return row.silent; });
+    numbers["silent"] =
+        column_of(rows, [](auto& row) { return row.substitutions.cdr_silent + row.substitutions.framework_silent; });
+    numbers["junction_length"] = column_of(rows, [](auto& row) { return row.junction_length; });
+    add_substitutions(rows, numbers);
     numbers["indels"] = column_of(rows, [](auto& row) { return row.indels; });
     return numbers;
 }
@@ -122,7 +142,8 @@ py::dict row_numbers(const Clones& self, const Indices& places) {
 py::object row_texts(const Clones& self, const Indices& places, const std::string& kind) {
     static const std::map<std::string, std::string (*)(const RowResult&)> makers{
         {"alignment", sequence_alignment}, {"naive", naive_alignment},      {"masked", masked_germline},
-        {"sequence", plain_sequence},      {"productive", productive_flag}, {"node", node_name}};
+        {"sequence", plain_sequence},      {"productive", productive_flag}, {"node", node_name},
+        {"changes_aa", residue_changes}};
     require(makers.count(kind) == 1, "no such kind of text");
     const auto rows = rows_at(self, places);
     OwnedStrings texts;
@@ -130,7 +151,7 @@ py::object row_texts(const Clones& self, const Indices& places, const std::strin
         const auto make = makers.at(kind);
         std::size_t room = 0;
         for (const RowResult* row : rows) room += 3 * row->alignment.size();
-        if (make != productive_flag && make != node_name) texts.bytes.reserve(room);
+        if (make != productive_flag && make != node_name && make != residue_changes) texts.bytes.reserve(room);
         for (const RowResult* row : rows) texts.push_back(row->alignment.empty() ? std::string() : make(*row));
     });
     return to_arrow(std::move(texts));
@@ -148,8 +169,9 @@ py::array_t<std::int32_t> row_starts(const Clones& self, const Indices& places, 
 }
 
 std::unique_ptr<Clones> make_clones(const py::object& alignments, const Indices& row_array, const Mutations& mutations,
-                                    const Indices& chains, const Indices& partners, const Array<double>& abundances,
-                                    const Indices& isotypes, const Indices& first_chains, const Indices& loci,
+                                    const Genotype& genotype, const Indices& in_genotype, const Indices& chains,
+                                    const Indices& partners, const Array<double>& abundances, const Indices& isotypes,
+                                    const Indices& first_chains, const Indices& loci,
                                     const std::vector<std::string>& labels, const GeneKnowledge& genes,
                                     const S5FModel& mutation_model) {
     const Strings packed = view_strings(alignments);
@@ -159,10 +181,13 @@ std::unique_ptr<Clones> make_clones(const py::object& alignments, const Indices&
             "a clone's chains must follow one another");
     Rows rows{{},
               mutations.profiles,
+              genotype,
+              checked_indices(in_genotype, count, genotype.of_rows.size()),
               checked_indices(chains, count, chain_count),
               sized(partners, count),
               sized(abundances, count),
               sized(isotypes, count)};
+    for (const auto row : rows.in_genotype) require(genotype.of_rows[row] >= 0, "each row needs an allele");
     if (count > 0) require_positive(rows.abundances);
     for (const auto row : checked_indices(row_array, count, packed.size())) {
         require(!packed[row].empty() && Alignment::is_packed(packed[row]), "expected whole alignments");
@@ -222,9 +247,10 @@ void bind_ancestry(py::module_ module) {
     py::class_<GeneKnowledge>(module, "GeneKnowledge")
         .def(py::init(&make_knowledge), "reference"_a, "trims"_a, "models"_a, py::keep_alive<1, 2>());
     py::class_<Clones>(module, "Clones")
-        .def(py::init(&make_clones), "alignments"_a, "rows"_a, "mutations"_a, "chains"_a, "partners"_a, "abundances"_a,
-             "isotypes"_a, "first_chains"_a, "loci"_a, "labels"_a, "genes"_a, "mutation_model"_a,
-             py::keep_alive<1, 2>(), py::keep_alive<1, 4>(), py::keep_alive<1, 12>(), py::keep_alive<1, 13>())
+        .def(py::init(&make_clones), "alignments"_a, "rows"_a, "mutations"_a, "genotype"_a, "in_genotype"_a, "chains"_a,
+             "partners"_a, "abundances"_a, "isotypes"_a, "first_chains"_a, "loci"_a, "labels"_a, "genes"_a,
+             "mutation_model"_a, py::keep_alive<1, 2>(), py::keep_alive<1, 4>(), py::keep_alive<1, 5>(),
+             py::keep_alive<1, 14>(), py::keep_alive<1, 15>())
         .def("build", &build, "begin"_a, "end"_a, "threads"_a)
         .def("row_numbers", &row_numbers, "places"_a)
         .def("row_texts", &row_texts, "places"_a, "kind"_a)

@@ -1,6 +1,7 @@
 #include "annotation/alignment.hpp"
 #include "bindings/mutations.hpp"
 #include "core/codes.hpp"
+#include "mutations/digests.hpp"
 
 namespace clonelink::bindings {
 namespace {
@@ -15,29 +16,24 @@ void prefetch(std::string_view text) {
     for (std::size_t at = 0; at < text.size(); at += kCacheLine) __builtin_prefetch(&text[at]);
 }
 
-// Appends the whole alignment or only its profile, if the two strings are in step.
-bool append_digest(std::string_view sequence, std::string_view germline, Span junction, bool whole,
-                   OwnedStrings& digests) {
-    const Profile profile = read_profile(sequence, germline, junction);
-    if (profile.sites == 0) return false;
-    if (whole) {
-        digests.push_back(Alignment::pack(sequence, germline, junction));
-    } else {
-        digests.push_back({reinterpret_cast<const char*>(&profile), sizeof profile});
-    }
-    return true;
+using Masks = std::pair<std::size_t, std::size_t>;
+
+py::tuple as_columns(Digests digests) {
+    return py::make_tuple(to_arrow(std::move(digests.alignments)), to_arrow(std::move(digests.germlines)));
 }
 
 // A row takes the first of the germline columns that is aligned to its sequence. Also says whether any row with a
 // junction is left without a digest, and whether any of those lacks that junction in `sequences`.
 py::tuple read_aligned(const py::object& sequence_column, const Columns& germline_columns,
-                       const py::object& junction_column, bool whole) {
+                       const py::object& junction_column, const Reference& reference, bool whole, Masks masks) {
+    const Digesting how{reference, whole, masks.first, masks.second};
     const Strings sequences = view_strings(sequence_column), junctions = view_rows(junction_column, sequences.size());
     const std::vector<Strings> germlines = view_all(germline_columns, sequences.size());
     bool any_left = false, any_without_sequence = false;
-    OwnedStrings digests = result_of(1, [&](const Workers& workers) {
-        OwnedStrings found;
-        if (!whole) found.bytes.reserve(sequences.size() * sizeof(Profile));
+    Digests digests = result_of(1, [&](const Workers& workers) {
+        Digests found;
+        if (!whole) found.alignments.bytes.reserve(sequences.size() * sizeof(Profile));
+        found.germlines.bytes.reserve(sequences.size() * kVSites);
         workers.for_each(sequences.size(), [&](std::size_t row) {
             if (const std::size_t coming = row + kRowsAhead; coming < sequences.size()) {
                 prefetch(sequences[coming]);
@@ -46,16 +42,16 @@ py::tuple read_aligned(const py::object& sequence_column, const Columns& germlin
             const std::string_view sequence = trimmed(sequences[row]), junction = trimmed(junctions[row]);
             const Span span = find_junction(sequence, junction);
             for (const Strings& column : germlines) {
-                if (append_digest(sequence, trimmed(column[row]), span, whole, found)) return;
+                if (found.add(sequence, trimmed(column[row]), span, Source::file, how)) return;
             }
-            found.push_back({});
+            found.add({}, {});
             any_left |= !junction.empty();
             any_without_sequence |= !junction.empty() && span.begin == span.end;
         });
-        if (whole || any_left) found.bytes.shrink_to_fit();
+        if (whole || any_left) found.alignments.bytes.shrink_to_fit();
         return found;
     });
-    return py::make_tuple(to_arrow(std::move(digests)), any_left, any_without_sequence);
+    return py::make_tuple(as_columns(std::move(digests)), any_left, any_without_sequence);
 }
 
 std::vector<std::int32_t> checked_calls(const CalledGenes& called, std::size_t rows, const Reference& reference) {
@@ -69,18 +65,21 @@ std::vector<std::int32_t> checked_calls(const CalledGenes& called, std::size_t r
 }
 
 // The digests, with those added that need aligning. A row takes the first sequence that holds its junction.
-py::object align_rest(const py::object& digest_column, const Columns& sequence_columns, const Columns& germline_columns,
-                      const py::object& junction_column, const Reference& reference, const CalledGenes& called_v,
-                      const CalledGenes& called_j, bool whole) {
-    const Strings digests = view_strings(digest_column), junctions = view_rows(junction_column, digests.size());
+py::tuple align_rest(const std::pair<py::object, py::object>& digest_columns, const Columns& sequence_columns,
+                     const Columns& germline_columns, const py::object& junction_column, const Reference& reference,
+                     const CalledGenes& called_v, const CalledGenes& called_j, bool whole, Masks masks) {
+    const Digesting how{reference, whole, masks.first, masks.second};
+    const Strings digests = view_strings(digest_columns.first),
+                  of_germlines = view_rows(digest_columns.second, digests.size());
+    const Strings junctions = view_rows(junction_column, digests.size());
     const auto sequences = view_all(sequence_columns, digests.size()),
                germlines = view_all(germline_columns, digests.size());
     const auto v_calls = checked_calls(called_v, digests.size(), reference);
     const auto j_calls = checked_calls(called_j, digests.size(), reference);
-    return to_arrow(result_of(1, [&](const Workers& workers) {
-        OwnedStrings found;
-        const auto append = [&](const std::optional<Alignment>& aligned) {
-            return aligned && append_digest(aligned->sequence, aligned->germline, aligned->junction, whole, found);
+    return as_columns(result_of(1, [&](const Workers& workers) {
+        Digests found;
+        const auto append = [&](const std::optional<Alignment>& aligned, Source source) {
+            return aligned && found.add(aligned->sequence, aligned->germline, aligned->junction, source, how);
         };
         const auto align_row = [&](std::size_t row) {
             std::optional<Read> read;
@@ -90,14 +89,17 @@ py::object align_rest(const py::object& digest_column, const Columns& sequence_c
             if (!read) return false;
             const auto &v = called_v.second[v_calls[row]], &j = called_j.second[j_calls[row]];
             for (const Strings& column : germlines) {
-                if (!column[row].empty() && append(align_to_own(*read, column[row], reference, v))) return true;
+                if (!column[row].empty() && append(align_to_own(*read, column[row], reference, v), Source::file))
+                    return true;
             }
-            return append(align_to_reference(*read, reference, v, j));
+            bool is_stand_in = false;
+            const std::optional<Alignment> aligned = align_to_reference(*read, reference, v, j, is_stand_in);
+            return append(aligned, is_stand_in ? Source::stand_in : Source::reference);
         };
         workers.for_each(digests.size(), [&](std::size_t row) {
-            if (!digests[row].empty() || !align_row(row)) found.push_back(digests[row]);
+            if (!digests[row].empty() || !align_row(row)) found.add(digests[row], of_germlines[row]);
         });
-        found.bytes.shrink_to_fit();
+        found.alignments.bytes.shrink_to_fit();
         return found;
     }));
 }
@@ -127,9 +129,10 @@ py::tuple read_whole(const py::object& column, const Indices& row_array, int thr
 
 void bind_annotation(py::module_ module) {
     module.def("read_aligned", &read_aligned, py::arg("sequences"), py::arg("germlines"), py::arg("junctions"),
-               py::arg("whole"));
+               py::arg("reference"), py::arg("whole"), py::arg("masks"));
     module.def("align_rest", &align_rest, py::arg("digests"), py::arg("sequences"), py::arg("germlines"),
-               py::arg("junctions"), py::arg("reference"), py::arg("called_v"), py::arg("called_j"), py::arg("whole"));
+               py::arg("junctions"), py::arg("reference"), py::arg("called_v"), py::arg("called_j"), py::arg("whole"),
+               py::arg("masks"));
     module.def("read_whole", &read_whole, py::arg("alignments"), py::arg("rows"), py::arg("threads"));
 }
 

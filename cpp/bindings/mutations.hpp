@@ -2,7 +2,7 @@
 #pragma once
 
 #include "bindings/common.hpp"
-#include "mutations/profiles.hpp"
+#include "mutations/genotype.hpp"
 
 namespace clonelink::bindings {
 

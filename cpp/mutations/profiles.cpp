@@ -127,6 +127,28 @@ void Profile::revert(std::size_t site) {
     --mutations;
 }
 
+PackedFlank Profile::v_bases(const PackedFlank& germline) const {
+    static_assert(PackedFlank::kSites == kVSites);
+    PackedFlank bases;
+    for (std::size_t word = 0; word < kFlankWords; ++word) {
+        const auto either = [&](std::uint64_t own, std::uint64_t original) {
+            return (own & mutated[word]) | (original & ~mutated[word]);
+        };
+        bases.set(word, either(low[word], germline.low(word)), either(high[word], germline.high(word)), covered(word));
+    }
+    return bases;
+}
+
+void Profile::compare_v(const PackedFlank& bases, const PackedFlank& germline) {
+    const PackedFlank::Bits unlike = bases.difference(germline).unlike;
+    for (std::size_t word = 0; word < kFlankWords; ++word) {
+        mutated[word] = unlike[word];
+        low[word] = bases.known(word) & germline.known(word) & (~unlike[word] | bases.low(word));
+        high[word] = unlike[word] & bases.high(word);
+    }
+    recount();
+}
+
 std::uint64_t Profile::hash() const {
     std::uint64_t hash = coverage_hash;
     for (const auto* plane : {&mutated, &low, &high}) hash = hash_word(hash ^ hash_bytes(plane->data(), sizeof *plane));
@@ -190,8 +212,7 @@ Profile read_profile(std::string_view sequence, std::string_view germline, Span 
 }
 
 Profiles without_common(const Profiles& profiles, const std::vector<std::int32_t>& groups,
-                        const std::vector<std::int32_t>& clones, const std::vector<std::int32_t>& counted,
-                        Common common, const Workers& workers) {
+                        const std::vector<std::int32_t>& counted, Common common, const Workers& workers) {
     if (groups.empty()) return {};
     const Groups members(groups, *std::max_element(groups.begin(), groups.end()) + 1);
     std::vector<bool> counts(profiles.size());
@@ -208,30 +229,20 @@ Profiles without_common(const Profiles& profiles, const std::vector<std::int32_t
             ++rows;
             profiles[*at].for_each_change([&](std::size_t change) { ++carriers[change]; });
         }
-        std::vector<std::size_t> alleles;
+        std::vector<std::size_t> recurrent;
         for (std::size_t change = 0; change < kChanges; ++change) {
-            if (carriers[change] >= common.fewest && carriers[change] >= common.share * rows) alleles.push_back(change);
+            if (carriers[change] >= common.fewest && carriers[change] >= common.share * rows)
+                recurrent.push_back(change);
         }
-        if (alleles.empty()) return;
-        std::vector<std::int32_t> by_clone(members.begin(group), members.end(group));
-        const auto earlier = [&](std::int32_t a, std::int32_t b) { return clones[a] < clones[b]; };
-        std::sort(by_clone.begin(), by_clone.end(), earlier);
-        for (auto first = by_clone.begin(), last = first; first != by_clone.end(); first = last) {
-            last = std::upper_bound(first, by_clone.end(), *first, earlier);
-            std::vector<std::size_t> inherited;
-            std::copy_if(alleles.begin(), alleles.end(), std::back_inserter(inherited), [&](std::size_t change) {
-                return std::accumulate(first, last, 0, [&](int votes, std::int32_t row) {
-                           return votes + profiles[row].vote(change);
-                       }) > 0;
-            });
-            for (auto row = first; row != last && !inherited.empty(); ++row) {
-                Profile profile = profiles[*row];
-                for (const std::size_t change : inherited) {
-                    if (profile.vote(change) > 0) profile.revert(change / 4);
-                }
-                carrier_rows[group].push_back(*row);
-                reverted[group].push_back(profile);
+        if (recurrent.empty()) return;
+        for (const std::int32_t* row = members.begin(group); row != members.end(group); ++row) {
+            const auto is_carried = [&](std::size_t change) { return profiles[*row].has(change); };
+            if (std::none_of(recurrent.begin(), recurrent.end(), is_carried)) continue;
+            Profile& profile = reverted[group].emplace_back(profiles[*row]);
+            for (const std::size_t change : recurrent) {
+                if (profile.has(change)) profile.revert(change / 4);
             }
+            carrier_rows[group].push_back(*row);
         }
     });
     return profiles.with(carrier_rows, std::move(reverted));

@@ -27,6 +27,7 @@ struct Profile {
     std::int32_t mutations = 0, sites = 0;
 
     std::uint64_t covered(std::size_t word) const { return mutated[word] | low[word]; }
+    std::int32_t v_mutations() const { return mutations - count_bits(mutated.back()); }
     bool is_mutated(std::size_t site) const { return (mutated[site / 64] >> site % 64 & 1) != 0; }
     std::uint64_t shared(const Profile& other, std::size_t word) const {
         return mutated[word] & other.mutated[word] & ~((low[word] ^ other.low[word]) | (high[word] ^ other.high[word]));
@@ -34,10 +35,8 @@ struct Profile {
     std::size_t change(std::size_t word, std::size_t bit) const {
         return 4 * (64 * word + bit) + 2 * (high[word] >> bit & 1) + (low[word] >> bit & 1);
     }
-    // 1 if it has this change, -1 if it has another base there, and 0 if it does not cover the site.
-    int vote(std::size_t wanted) const {
-        const std::size_t word = wanted / 4 / 64, bit = wanted / 4 % 64;
-        return is_mutated(wanted / 4) && change(word, bit) == wanted ? 1 : -static_cast<int>(covered(word) >> bit & 1);
+    bool has(std::size_t wanted) const {
+        return is_mutated(wanted / 4) && change(wanted / 4 / 64, wanted / 4 % 64) == wanted;
     }
     template <class Visit>
     void for_each_change(Visit&& visit) const {
@@ -51,6 +50,9 @@ struct Profile {
     }
     void recount();  // derives the other fields from the three planes
     void revert(std::size_t site);
+    // The row's own V bases, given the germline that they were compared with; and the reverse.
+    PackedFlank v_bases(const PackedFlank& germline) const;
+    void compare_v(const PackedFlank& bases, const PackedFlank& germline);
     std::uint64_t hash() const;
 };
 
@@ -106,11 +108,10 @@ struct Common {
     double share;
 };
 
-// Without the changes that so many of a group's `counted` profiles carry, in the clones where most rows carry them. The
-// result borrows from `profiles`. `groups` are numbers from 0.
+// Without the changes that so many of a group's `counted` profiles carry. The result borrows from `profiles`.
+// `groups` are numbers from 0.
 Profiles without_common(const Profiles& profiles, const std::vector<std::int32_t>& groups,
-                        const std::vector<std::int32_t>& clones, const std::vector<std::int32_t>& counted,
-                        Common common, const Workers& workers);
+                        const std::vector<std::int32_t>& counted, Common common, const Workers& workers);
 
 // For each gene: how often each change occurs, and for each site the summed mutations per site of the rows that cover
 // it, in units of 1 / kExposureUnit.

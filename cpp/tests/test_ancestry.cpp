@@ -2,6 +2,8 @@
 #include <random>
 
 #include "ancestry/row_texts.hpp"
+#include "core/places.hpp"
+#include "mutations/digests.hpp"
 #include "tests/check.hpp"
 
 using namespace clonelink;
@@ -41,11 +43,13 @@ void build_damaged_clones() {
 
     std::vector<std::string> packed;
     std::vector<Profile> profiles;
+    std::vector<GivenGermline> given;
     for (std::size_t tries = below(40) + 1; tries > 0; --tries) {
         const std::string own_junction = damaged(junction);
         const auto read = Read::find(damaged(v).substr(below(100)) + own_junction + damaged(j), own_junction);
         if (!read) continue;
-        auto aligned = below(2) == 0 ? align_to_reference(*read, reference, {0}, {1})
+        bool is_stand_in = false;
+        auto aligned = below(2) == 0 ? align_to_reference(*read, reference, {0}, {1}, is_stand_in)
                                      : align_to_own(*read, letters(below(50)) + damaged(v) + j, reference, {0});
         if (!aligned) continue;
         CHECK(aligned->sequence.size() == aligned->germline.size());
@@ -53,15 +57,22 @@ void build_damaged_clones() {
             std::string& either = below(2) == 0 ? aligned->sequence : aligned->germline;
             either[below(either.size())] = letters(1, ".-")[0];
         }
-        profiles.push_back(read_profile(aligned->sequence, aligned->germline, aligned->junction));
-        packed.push_back(Alignment::pack(aligned->sequence, aligned->germline, aligned->junction));
-        CHECK(Alignment::unpack(packed.back()).sequence == aligned->sequence);
+        Digests digests;
+        const Digesting how{reference, true, below(2) * below(30), below(2) * below(30)};
+        if (!digests.add(aligned->sequence, aligned->germline, aligned->junction, Source::file, how)) continue;
+        const Alignment kept = Alignment::unpack(packed.emplace_back(digests.alignments[0]));
+        profiles.push_back(read_profile(kept.sequence, kept.germline, kept.junction));
+        given.push_back(read_given_germline(digests.germlines[0]));
     }
 
     // One clone, in which every other row is the light chain of the row before it.
     const std::size_t count = packed.size();
     const Profiles held(profiles);
-    Rows rows{{packed.begin(), packed.end()}, held, {}, {}, std::vector<double>(count, 1), {}};
+    const std::vector<std::int32_t> each = all_places(count), zeros(count);
+    const GenotypeRows of_rows{held, each, zeros, each, each, zeros, std::vector<std::uint64_t>(count)};
+    const Genotype genotype = find_genotype(reference, given, of_rows, true, Workers(1));
+    Rows rows{
+        {packed.begin(), packed.end()}, genotype.mutations, genotype, each, {}, {}, std::vector<double>(count, 1), {}};
     for (std::size_t row = 0; row < count; ++row) {
         rows.chains.push_back(static_cast<std::int32_t>(row % 2));
         rows.partners.push_back(row % 2 == 0 && row + 1 < count ? static_cast<std::int32_t>(row + 1) : -1);

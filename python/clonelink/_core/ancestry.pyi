@@ -4,7 +4,7 @@ from typing import Any, TypeAlias
 import pyarrow as pa
 
 from clonelink._core.germline import Recombination, Reference
-from clonelink._core.mutations import Mutations
+from clonelink._core.mutations import Genotype, Mutations
 from clonelink.arrays import Codes, Counts, Floats, Groups, Places, Rows
 
 _Weights: TypeAlias = Sequence[float]
@@ -27,6 +27,8 @@ class Clones:
         alignments: pa.ChunkedArray,
         rows: Rows,
         mutations: Mutations,
+        genotype: Genotype,
+        in_genotype: Places,
         chains: Groups,
         partners: Places,
         abundances: Floats,

@@ -8,7 +8,7 @@ import numpy as np
 from clonelink import __version__
 from clonelink.ancestry.build import Batch
 from clonelink.ancestry.descendants import Descendants
-from clonelink.arrays import Rows
+from clonelink.arrays import Categories, Rows
 from clonelink.repertoire.subjects import Repertoire
 from clonelink.tables.arrow import as_integers
 from clonelink.tables.outputs import OutputFile
@@ -29,7 +29,11 @@ class ClonesFile:
 
     def add(self, descendants: Descendants, batch: Batch) -> None:
         repertoire, rows = descendants.repertoire, descendants.rows[batch.sampled]
-        given = repertoire.label("repertoire_id")
+        # The format demands a repertoire, which is closest to a sample.
+        choices = (repertoire.label(name) for name in ("repertoire_id", "sample_id", "subject_id"))
+        given = next((column for column in choices if column.codes.any()), None) or Categories.of_one(
+            repertoire.rows, "1"
+        )
         repertoires = [quoted(value) if value else "null" for value in given.values]
         first_rows: dict[int, tuple[str, str]] = {}
         named = zip(
@@ -56,7 +60,7 @@ class ClonesFile:
             clones.append(
                 f'{{"clone_id":{quoted(descendants.ids[clone])},"repertoire_id":{source},'
                 f'"repertoire_group_id":null,"clone_class":"Rearrangement","clone_count":{sizes[place]},'
-                f'"inferred_ancestor":"{names[begin]}","tree":"{batch.newick[place]}","nodes":[{",".join(nodes[begin:end])}]}}'
+                f'"inferred_ancestor":"{names[begin]}","tree":"{batch.compact_newick[place]}","nodes":[{",".join(nodes[begin:end])}]}}'
             )
         if clones:
             start = ",\n" if self._nodes else "\n"

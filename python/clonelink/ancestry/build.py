@@ -13,15 +13,16 @@ import pyarrow as pa
 
 from clonelink import _core
 from clonelink.ancestry.descendants import Descendants, made_unique
+from clonelink.ancestry.genotypes import GenotypeTable
 from clonelink.ancestry.models import gene_knowledge, mutation_model
 from clonelink.ancestry.options import LineageOptions
 from clonelink.ancestry.plan import REASONS, Plan, Reason
 from clonelink.arrays import Categories, Counts, Groups, Key, Places, commonest, rows_where
 from clonelink.germline.isotypes import switch_order
 from clonelink.germline.options import LOCI
-from clonelink.germline.reference import load_germlines
+from clonelink.germline.reference import ALLELES, load_germlines
 from clonelink.progress import progress
-from clonelink.tables.arrow import as_numbers
+from clonelink.tables.arrow import as_numbers, spelled_out
 from clonelink.tables.results import SHARE_DECIMALS, ResultTable
 
 _BATCH_DESCENDANTS = 1 << 14
@@ -30,8 +31,10 @@ _LONGEST_LABEL = 60
 # The long columns of text, which hold nothing that a user wrote.
 OWN_COLUMNS = (
     *("naive_junction", "naive_junction_aa", "naive_junction_certainty", "naive_alignment", "node", "parent"),
-    *("changes", "sequence_alignment", "changes_light", "sequence_alignment_light"),
+    *("changes", "sequence_alignment", "changes_light", "sequence_alignment_light", "changes_aa", "changes_aa_light"),
+    *("naive_sequence", "naive_sequence_aa", "naive_unread"),
 )
+REGIONAL_COUNTS = ("mu_count_cdr_r", "mu_count_cdr_s", "mu_count_fwr_r", "mu_count_fwr_s")
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,8 @@ class Batch:
     first_chain: int
     nodes: ResultTable
     trees: Groups  # the clones that have one
-    newick: list[str]
+    newick: list[str]  # with every sequence at a tip
+    compact_newick: list[str]  # with just the nodes of `nodes`
     first_nodes: Places  # of each tree in `nodes`, and one more for the end
     parents: Places  # of each node, counted within its tree; -1 at the root
     sampled: Places  # the descendants of the trees' first chains
@@ -60,10 +64,16 @@ class Builder:
             [re.sub(r"^[.-]|[^A-Za-z0-9_.-]", "_", descendants.ids[clone])[:_LONGEST_LABEL] for clone in wanted]
         )
         self.labels = dict(zip(wanted, safe, strict=True))
+        germlines = load_germlines(options.germlines)
+        self.genotypes = GenotypeTable(descendants.genotype, germlines)
+        self._allele_calls = descendants.chains.all.plain_calls("v_call", ALLELES).at(descendants.places).spelled()
+        self._pools_subjects = options.pool_subjects
         self.kernel = _core.ancestry.Clones(
             descendants.alignments,
             rows=descendants.places[aligned],
             mutations=descendants.mutations,
+            genotype=descendants.genotype.kernel,
+            in_genotype=descendants.in_genotype,
             chains=plan.chains[aligned],
             partners=self.places[plan.partners[aligned]],
             abundances=self.abundances[aligned],
@@ -71,13 +81,15 @@ class Builder:
             first_chains=plan.first_chains,
             loci=plan.loci,
             labels=[self.labels.get(clone, "") for clone in range(len(descendants.ids))],
-            genes=gene_knowledge(load_germlines(options.germlines), np.unique(plan.loci).tolist()),
+            genes=gene_knowledge(germlines, np.unique(plan.loci).tolist()),
             mutation_model=mutation_model(),
         )
         self._has_light = bool((plan.partners >= 0).any())
         # Each descendant's mutations, and the sites compared.
         self.mutations, self.sites = np.zeros((2, len(descendants.rows)), np.int32)
         self.mutations[aligned], self.sites[aligned] = descendants.mutations.counts(), descendants.mutations.sites()
+        self._has_unmutated_v = np.zeros(len(descendants.rows), bool)
+        self._has_unmutated_v[aligned] = descendants.mutations.v_counts() == 0
 
     def batches(self) -> Iterator[Batch]:
         """In the order of the clones. Afterwards the kernel knows every row's node and mutations."""
@@ -113,18 +125,22 @@ class Builder:
             "abundance": as_numbers(abundances),
             "changes": of_nodes["changes"],
             "sequence_alignment": of_nodes["alignment"],
+            "changes_aa": of_nodes["changes_aa"],
+            **{name: as_numbers(of_nodes[name]) for name in REGIONAL_COUNTS},
         }
         if self._has_light:
             nodes["mutations_light"] = as_numbers(of_nodes["mutations_light"])
             nodes["changes_light"] = of_nodes["changes_light"]
             nodes["sequence_alignment_light"] = of_nodes["alignment_light"]
+            nodes["changes_aa_light"] = of_nodes["changes_aa_light"]
         trees = rows_where(node_counts > 0)
         return Batch(
             lineages=self._lineages(begin, end, inside, of_chains, numbers),
             first_chain=int(plan.first_chains[begin]),
             nodes=nodes,
             trees=trees + begin,
-            newick=[text for text in of_clones["newick"].to_pylist() if text],
+            newick=list(filter(None, of_clones["tipped_newick"].to_pylist())),
+            compact_newick=list(filter(None, of_clones["newick"].to_pylist())),
             first_nodes=np.append(first_nodes[trees], first_nodes[-1]),
             parents=of_nodes["parent"],
             sampled=sampled,
@@ -147,17 +163,26 @@ class Builder:
         def mean(total: Key, count: Key, decimals: int) -> pa.Array:
             return as_numbers(np.round(total / np.maximum(count, 1), decimals), given=measured > 0)
 
-        def usual(column: Categories) -> pa.Array:
-            return _core.rows.take(column.values, commonest(column, chains, len(clones)))
+        def usual(column: Categories) -> Categories:
+            return Categories(commonest(column, chains, len(clones)), column.values)
 
+        repertoire, rows = descendants.repertoire, descendants.rows[inside]
+        subjects = usual(repertoire.subjects.at(rows))
+        alleles = self.genotypes.add(
+            found["allele"],
+            usual(self._allele_calls.at(inside)),
+            Categories.of_one(len(clones), "") if self._pools_subjects else subjects,
+            is_unmutated=np.bincount(chains, self._has_unmutated_v[inside]) > 0,
+        )
         reasons = np.where((fitting == 0) & descendants.has_sequences, Reason.NO_ALIGNMENT, plan.reasons[clones])
+        reasons[(fitting == 0) & (np.bincount(chains, descendants.is_orphan[inside]) > 0)] = Reason.UNKNOWN_GENE
         return {
             "clone_id": _core.rows.take(descendants.ids[begin:end], clones - begin),
-            "subject_id": usual(descendants.repertoire.subjects.at(descendants.rows[inside])),
+            "subject_id": spelled_out(subjects),
             "locus": _core.rows.take(["", *LOCI], plan.loci[span]),
             "clone_subgroup": as_numbers(plan.subgroups[span]),
-            "v_call": usual(descendants.v.at(inside).spelled()),
-            "j_call": usual(descendants.j.at(inside).spelled()),
+            "v_call": spelled_out(usual(descendants.v.at(inside).spelled())),
+            "j_call": spelled_out(usual(descendants.j.at(inside).spelled())),
             "rows": as_numbers(np.bincount(chains)),
             "sequences": as_numbers(plan.sizes[clones]),
             "mu_count": mean(mutations, measured, 2),
@@ -171,4 +196,9 @@ class Builder:
             "naive_junction_errors": as_numbers(np.round(found["expected_errors"], 2), given=fitting > 0),
             "naive_junction_certainty": found["certainty"],
             "naive_alignment": found["alignment"],
+            "naive_v_allele": alleles,
+            "naive_sequence": found["sequence"],
+            "naive_sequence_aa": found["sequence_aa"],
+            "naive_sequence_errors": as_numbers(np.round(found["sequence_errors"], 2), given=fitting > 0),
+            "naive_unread": found["unread"],
         }

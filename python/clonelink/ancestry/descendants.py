@@ -16,8 +16,10 @@ from clonelink.ancestry.options import LineageOptions
 from clonelink.arrays import Categories, Codes, Counts, Floats, Groups, Mask, Places, Rows, rows_where
 from clonelink.errors import DataError
 from clonelink.germline.calls import Calls
-from clonelink.mutations.alignments import ALIGNMENTS, alignment_needs
-from clonelink.mutations.rows import Mutations, without_alleles
+from clonelink.germline.reference import USERS_GENES, load_germlines
+from clonelink.mutations.alignments import ALIGNMENTS, ROWS, alignment_needs, field_of
+from clonelink.mutations.genotype import Genotype, find_genotype
+from clonelink.mutations.rows import Mutations
 from clonelink.progress import step
 from clonelink.repertoire.chains import Chains
 from clonelink.repertoire.counts import weigh_rows
@@ -28,11 +30,14 @@ from clonelink.tables.arrow import lengths_of
 
 logger = logging.getLogger(__name__)
 
+_MOST_ORPHANS, _FEWEST_TO_JUDGE = 0.9, 20  # with a larger share of so many rows, the species is not one of ours
+
 
 def needs_for_descendants(options: LineageOptions) -> Needs:
     colours = (options.colour_by,) if options.colour_by and options.colour_by != "isotype" else ()
-    own = Needs(required=colours, labels=(*COUNTS, *colours), texts=("sequence_id",))
-    return ID_NEEDS | ISOTYPE_NEEDS | own | alignment_needs(ALIGNMENTS, germlines=options.germlines)
+    masks = options.mask_start, options.mask_end
+    own = Needs(required=colours, labels=(*COUNTS, *colours, USERS_GENES), texts=("sequence_id",))
+    return ID_NEEDS | ISOTYPE_NEEDS | own | alignment_needs(ALIGNMENTS, "junction", options.germlines, masks)
 
 
 @dataclass(frozen=True)
@@ -51,8 +56,11 @@ class Descendants:
     j: Calls
     lengths: Counts  # of the junction
     alignments: pa.ChunkedArray  # packed, for all chains
-    aligned: Places  # the descendants that have one, which `mutations` follows
+    aligned: Places  # the descendants that have one, and a known gene; the next two follow this
     mutations: Mutations
+    in_genotype: Places
+    genotype: Genotype
+    is_orphan: Mask  # whether the reference lacks its gene
     hashes: Hashes  # of the bases; 0 without an alignment
 
     @property
@@ -78,6 +86,8 @@ class Descendants:
 @step("Find alleles and mutations")
 def find_descendants(chains: Chains, options: LineageOptions, threads: int) -> Descendants:
     repertoire, every = chains.repertoire, chains.all
+    if any(repertoire.label(USERS_GENES).values):
+        _require_same_genes(repertoire, options)
     numbers, ids, renamed = _number_clones(chains, options)
     if not numbers.any():
         raise DataError(f"{repertoire.name}: no row has a clone_id; `clonelink clones` gives them")
@@ -91,16 +101,45 @@ def find_descendants(chains: Chains, options: LineageOptions, threads: int) -> D
     cells = np.zeros(len(rows), np.int32) if repertoire.cells is None else repertoire.cells[rows]
     cells = np.where(every.holds_two[rows], cells.max() + 1 + rows, cells)
 
-    alignments = every.texts(ALIGNMENTS) or pa.chunked_array([pa.nulls(len(every.loci), pa.large_string())])
+    alignments = field_of(every, ALIGNMENTS, ROWS) or pa.chunked_array([pa.nulls(len(every.loci), pa.large_string())])
     has_bytes = np.concatenate(list(map(lengths_of, alignments.chunks))) > 0
     aligned = rows_where(has_bytes[places] & (lengths <= _core.ancestry.LONGEST_JUNCTION))
     clones, hashes = numbers[rows] - 1, np.zeros(len(rows), np.uint64)
     differences, hashes[aligned] = _core.annotation.read_whole(alignments, places[aligned], threads)
-    mutations = without_alleles(differences, chains, places[aligned], clones[aligned], threads)
-    of_chains = every.loci[places], every.v.at(places), every.j.at(places), lengths
+    genotype = find_genotype(chains, places[aligned], differences, clones[aligned], options, threads, ALIGNMENTS)
+    known, orphans = rows_where(~genotype.orphans), aligned[genotype.orphans]
+    if len(orphans) > max(_MOST_ORPHANS * len(aligned), _FEWEST_TO_JUDGE):
+        raise DataError(
+            f"{repertoire.name}: the reference has the V genes of only {len(known):,} of {len(aligned):,} rows. Give "
+            "the genes of their species with --germlines"
+        )
     return Descendants(
-        chains, ids, renamed, rows, places, clones, cells, *of_chains, alignments, aligned, mutations, hashes
+        chains,
+        ids,
+        renamed,
+        rows,
+        places,
+        clones,
+        cells,
+        *(every.loci[places], every.v.at(places), every.j.at(places), lengths),
+        alignments=alignments,
+        aligned=aligned[known],
+        mutations=genotype.changes.at(known),
+        in_genotype=known,
+        genotype=genotype,
+        is_orphan=np.bincount(orphans, minlength=len(rows)) > 0,
+        hashes=hashes,
     )
+
+
+def _require_same_genes(repertoire: Repertoire, options: LineageOptions) -> None:
+    if not options.germlines:
+        raise DataError(
+            f"{repertoire.name}: these clones were made with --germlines, as its column {USERS_GENES} shows; give the "
+            "same genes here"
+        )
+    if set(repertoire.label(USERS_GENES).values) - {"", load_germlines(options.germlines).fingerprint}:
+        logger.warning(f"{repertoire.name}: these clones were made with other genes than those of --germlines")
 
 
 def _number_clones(chains: Chains, options: LineageOptions) -> tuple[Groups, list[str], bool]:

@@ -25,6 +25,8 @@ class LineageOptions(SubjectOptions, GermlineOptions):
     clone: tuple[str, ...] = Option(
         "names", (), "Build trees only for these clones, whatever their size.", "ids", _as_ids, metavar="ID..."
     ).as_field()
+    mask_start: int = whole(0, "Take the first N aligned bases of each read for a primer, and ignore them.", least=0)
+    mask_end: int = whole(0, "The same for the last N, up to the junction.", least=0)
     colour_by: str | None = text(None, "Colour the drawn trees by this column.  [default: isotype]", metavar="COLUMN")
     group_by: tuple[str, ...] = names(
         (), "The clone ids start anew for each value of these columns, such as sample_id.", metavar="COLUMN..."

@@ -17,7 +17,6 @@ from clonelink.arrays import (
     Codes,
     Counts,
     Groups,
-    Key,
     Mask,
     Places,
     factorize,
@@ -28,6 +27,7 @@ from clonelink.arrays import (
 from clonelink.errors import OptionError
 from clonelink.germline.calls import gene_pairs, is_among
 from clonelink.germline.options import HEAVY_LOCI
+from clonelink.germline.reference import look_alikes
 from clonelink.progress import step
 from clonelink.repertoire.chains import is_unproductive
 from clonelink.subsets import mixed
@@ -45,6 +45,7 @@ class Reason(IntEnum):
     TOO_FEW_SEQUENCES = 6
     NOT_CHOSEN = 7
     TOO_MANY_SEQUENCES = 8
+    UNKNOWN_GENE = 9
 
 
 REASONS = ["", *(reason.name.lower() for reason in Reason if reason)]
@@ -91,8 +92,9 @@ def _number_chains(descendants: Descendants) -> tuple[Groups, Places]:
     """Each descendant's chain, and one descendant of each chain."""
     heavy = is_among(descendants.loci, HEAVY_LOCI)
     beside_heavy = ~heavy & (np.bincount(descendants.clones, heavy) > 0)[descendants.clones]
-    chains, firsts = factorize(descendants.clones, descendants.loci, _rearrangements(descendants, beside_heavy))
     productive = ~is_unproductive(descendants.repertoire)[descendants.rows]
+    kinds = group_numbers(descendants.clones, descendants.loci, _rearrangements(descendants, beside_heavy))
+    chains, firsts = factorize(kinds, _copies_in_cell(descendants, kinds, beside_heavy, productive))
     hashes = np.zeros(len(firsts), np.uint64)
     np.maximum.at(hashes, chains, descendants.hashes)
     lowest_genes = np.full(len(firsts), np.iinfo(np.int64).max)  # tells apart the chains that have no sequence
@@ -114,21 +116,25 @@ def _number_chains(descendants: Descendants) -> tuple[Groups, Places]:
 
 
 def _rearrangements(descendants: Descendants, light: Mask) -> Groups:
-    """Light chains of one clone are one if they share a V gene, and a J gene or a junction length; 0 for the others.
-
-    Either is enough because aligners confuse the short J genes, and junctions gain and lose codons.
-    """
+    """Light chains of one clone are one if they share a V and a J gene, or look-alike ones; 0 for the others."""
     numbers, chosen = np.zeros(len(light), np.int32), rows_where(light)
     places, v_genes, j_genes = gene_pairs(descendants.v, descendants.j, chosen)
     if len(places):
-
-        def first_with_same(column: Key) -> Places:
-            kinds, firsts = factorize(descendants.clones[chosen][places], v_genes, column)
-            return places[firsts][kinds]
-
-        linked = np.concatenate([first_with_same(j_genes), first_with_same(descendants.lengths[chosen][places])])
-        numbers[chosen] = 1 + _core.rows.components(len(chosen), np.tile(places, 2), linked)
+        j_kinds = look_alikes(descendants.j.names)[j_genes]
+        kinds, firsts = factorize(descendants.clones[chosen][places], v_genes, j_kinds)
+        numbers[chosen] = 1 + _core.rows.components(len(chosen), places, places[firsts][kinds])
     return numbers
+
+
+def _copies_in_cell(descendants: Descendants, kinds: Groups, light: Mask, productive: Mask) -> Counts:
+    """From 0 for the best of a cell's light chains of one kind. A tree, and Dowser, can take only one of them."""
+    chosen = rows_where(light & (descendants.cells > 0))
+    groups = group_numbers(kinds[chosen], descendants.cells[chosen])
+    keys = descendants.hashes, -descendants.abundances(), ~descendants.is_aligned(), ~productive
+    order = np.lexsort((*(key[chosen] for key in keys), groups))
+    copies = np.zeros(len(kinds), np.int32)
+    copies[chosen[order]] = np.arange(len(order)) - np.searchsorted(groups[order], groups[order])
+    return copies
 
 
 def _in_same_cell(descendants: Descendants, among: Mask) -> Places:

@@ -16,7 +16,7 @@ from clonelink import _core
 from clonelink.airr.columns import ReadMore
 from clonelink.airr.source import Source
 from clonelink.airr.writer import MadeColumn
-from clonelink.ancestry.build import Builder
+from clonelink.ancestry.build import REGIONAL_COUNTS, Builder
 from clonelink.ancestry.options import MOST_SEQUENCES
 from clonelink.ancestry.plan import REASONS, Reason
 from clonelink.arrays import Codes, Places, rows_where
@@ -44,7 +44,7 @@ class RowResults:
 
     def __init__(self, builder: Builder) -> None:
         descendants, plan = builder.descendants, builder.plan
-        self._builder, self._kernel = builder, builder.kernel
+        self._builder, self._kernel, self.genotypes = builder, builder.kernel, builder.genotypes
         self.ids, self.sources = descendants.ids, descendants.repertoire.sources
         numbers = builder.kernel.row_numbers(builder.places[:-1])
         fits = numbers["fits"] > 0
@@ -56,6 +56,7 @@ class RowResults:
         reasons[(reasons == Reason.NONE) & ~in_tree] = Reason.NO_HEAVY_CHAIN
         reasons[~fits] = Reason.UNLIKE_ITS_CLONE
         reasons[~descendants.is_aligned()] = Reason.NO_ALIGNMENT if descendants.has_sequences else Reason.NO_SEQUENCE
+        reasons[descendants.is_orphan] = Reason.UNKNOWN_GENE
         reasons[in_tree] = Reason.NONE
 
         # A cell is in the subgroup of its commonest light chain.
@@ -78,6 +79,10 @@ class RowResults:
         self._own = spread(np.where(fits, builder.places[:-1], -1), -1)
         self._of_germline = spread(builder.places[one_that_fits[plan.chains]], -1)
         self._of_node = spread(np.where(in_tree, builder.places[plan.leaders], -1), -1)
+        # Dowser stops unless all rows of a chain state one length.
+        lengths = numbers["junction_length"][one_that_fits[plan.chains]]
+        numbers["junction_length"] = np.where(one_that_fits[plan.chains] >= 0, lengths, descendants.lengths)
+        self._has_other_lengths = bool((numbers["junction_length"] != descendants.lengths).any())
         numbers |= {"mutations": builder.mutations, "sites": builder.sites}
         self._numbers = {name: spread(values, 0) for name, values in numbers.items()}
 
@@ -95,12 +100,18 @@ class RowResults:
             """1 for a row without an alignment too, since BuildTrees.py stops at an empty one."""
             return as_numbers(self._kernel.row_starts(self._own[span], read_more(["sequence"])[0]))
 
+        def lengths(_: ReadMore, span: slice) -> pa.Array:
+            own = descendants.chains.lengths[span]
+            return as_numbers(np.where(self._clones[span] >= 0, counts["junction_length"][span], own), given=own > 0)
+
         made: dict[str, MadeColumn] = {}
         if descendants.renamed:
             made["clone_id"] = lambda _, span: _take(descendants.ids, self._clones[span])
         lacking = partial(_lacks, self.sources)
         if lacking("locus"):
             made["locus"] = lambda _, span: _core.rows.take(["", *LOCI], descendants.chains.loci[span])
+        if self._has_other_lengths:
+            made["junction_length"] = lengths
         if counts["fits"].any():
             made |= {name: texts(name, self._own) for name in ("productive", "sequence") if lacking(name)}
             made["v_sequence_start"] = starts
@@ -112,6 +123,8 @@ class RowResults:
             "mu_count_r": numbers(mutations - silent),
             "mu_count_s": numbers(silent),
             "mu_freq": numbers(np.round(mutations / np.maximum(sites, 1), SHARE_DECIMALS)),
+            **{name: numbers(counts[name]) for name in REGIONAL_COUNTS},
+            "changes_aa": texts("changes_aa", self._own),
             "indel_count": numbers(counts["indels"], counts["fits"]),
             "clone_subgroup": numbers(self._subgroups, self._subgroups),
             "node": texts("node", self._of_node),
@@ -151,7 +164,12 @@ class RowResults:
                 f"Clone {descendants.ids[clone]} has {plan.sizes[clone]:,} distinct sequences, and a tree may have "
                 f"{MOST_SEQUENCES:,}; it gets its germline and mutations, but no tree"
             )
-        if not len(descendants.aligned):
+        if orphans := np.count_nonzero(descendants.is_orphan):
+            logger.warning(
+                f"{descendants.repertoire.name}: the reference seems to lack the V genes of {orphans:,} rows, so "
+                "they get no mutation counts; give those genes with --germlines"
+            )
+        elif not len(descendants.aligned):
             logger.warning(
                 f"{descendants.repertoire.name}: no row could be aligned to a germline, so there are no trees. That "
                 "takes a sequence or sequence_alignment that holds the junction and 50 more bases and, for species "

@@ -25,17 +25,21 @@ def simulate(
     *,
     naive: FilePath | pd.DataFrame | None = None,
     trees: FilePath | pd.DataFrame | None = None,
+    reads: FilePath | None = None,
+    force: bool = False,
     threads: int | None = None,
     **options: Any,
 ) -> pd.DataFrame:
     """Simulate `rows` B-cell receptor chains (10,000 by default), as an AIRR frame with each one's `true_clone`.
 
     `naive` supplies your own ancestors and `trees` your own trees, each as a file or a frame. docs/simulation.md
-    describes both, and the model.
+    describes both, and the model. `reads` names a FASTA file to write the sequences to.
 
     >>> simulated = clonelink.simulate(rows=2000, subjects=2, seed=1)
     """
-    return simulated_frame({"rows": rows, **options}, naive=naive, trees=trees, threads=threads)
+    return simulated_frame(
+        {"rows": rows, **options}, naive=naive, trees=trees, reads=reads, force=force, threads=threads
+    )
 
 
 @takes(EvaluateOptions)

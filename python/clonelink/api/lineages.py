@@ -30,8 +30,8 @@ def lineages(
     """Work out each clone's germline, naive ancestor, mutations and tree.
 
     `clones` is a frame with `clone_id`, or one or more such files. The result has the frames `rows`, `no_clone`,
-    `lineages` and `nodes`, which are the files of those names in docs/lineages.md. Its `trees` is a dict from each
-    clone's id, as text, to its tree in Newick format.
+    `lineages`, `nodes` and `genotype`, which are the files of those names in docs/lineages.md. Its `trees` is a dict
+    from each clone's id, as text, to its tree in Newick format.
 
     - `output`: a folder in which to write the command's files too.
     - `report`: a file for a page with the trees.

@@ -19,6 +19,7 @@ from clonelink.arrays import (
 )
 from clonelink.clones.space import JunctionSpace
 from clonelink.germline.calls import gene_pairs
+from clonelink.germline.reference import look_alikes
 from clonelink.progress import step
 
 # Mismatches for each letter. IGLJ2 and IGLJ3 differ at one or two bases of the junction, so a mutation swaps the call;
@@ -37,7 +38,8 @@ def split_by_light_chain(space: JunctionSpace, clones: Groups, *, trust_j: bool)
     cells = member_of_row[every.heavy_rows[shared]][places]
     rows = every.lights[shared][places]
     if not trust_j and len(rows):
-        j = _same_j_if_close(space, rows, group_numbers(clones[cells], v, every.lengths[rows]), j)
+        alike = group_numbers(clones[cells], v, every.lengths[rows], look_alikes(every.j.names)[j])
+        j = _same_j_if_close(space, rows, alike, j)
     kinds = _rank_kinds(v, j, every.lengths[rows])
     once = first_of_each(cells, kinds)
     cells, kinds = cells[once], kinds[once]

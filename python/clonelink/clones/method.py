@@ -28,7 +28,7 @@ class Method(MethodOptions, ABC, Generic[Basis]):
     name: ClassVar[str]
     usual_max_ambiguous: ClassVar[int] = 0
     keeps_lengths_apart: ClassVar[bool] = True
-    trusts_light_j: ClassVar[bool] = True  # whether another light J call splits a clone even if the junctions are close
+    trusts_light_j: ClassVar[bool] = True  # whether a look-alike light J call splits a clone with close junctions
 
     @abstractmethod
     def group(self, space: JunctionSpace) -> Clusters[Basis]:
@@ -61,6 +61,10 @@ class Method(MethodOptions, ABC, Generic[Basis]):
     def paths(self) -> list[Path]:
         """The files that its options name, which no output may replace."""
         return []
+
+    def stamps(self) -> dict[str, str]:
+        """What later commands must know of its options, as columns that have one value."""
+        return {}
 
     @property
     def distances(self) -> DistanceOptions:

@@ -41,7 +41,8 @@ class Grouping:
         kept = {} if self.highest_id is None else {HIGHEST_ID: np.full(len(self.clone_ids), self.highest_id, np.int32)}
         kinds = self.clusters.links
         links = {"clone_link": Categories(_for_rows(self.chains, kinds.codes), kinds.values)} if kinds else {}
-        return {"clone_id": self.clone_ids, **heavy, **links, **kept, "clone_note": as_column(self.notes)}
+        stamps = {name: Categories.of_one(len(self.clone_ids), value) for name, value in self.method.stamps().items()}
+        return {"clone_id": self.clone_ids, **heavy, **links, **kept, **stamps, "clone_note": as_column(self.notes)}
 
 
 def group(chains: Chains, method: Method[Any], threads: int) -> Grouping:

@@ -16,6 +16,7 @@ from clonelink.describe.options import StudyOptions
 from clonelink.describe.overlap import Sharing
 from clonelink.describe.texts import rounded
 from clonelink.describe.traits import Traits
+from clonelink.germline.options import GermlineOptions
 from clonelink.mutations.alignments import PROFILES, alignment_needs
 from clonelink.repertoire.options import ChainOptions
 from clonelink.repertoire.subjects import ISOTYPE_NEEDS
@@ -35,7 +36,8 @@ def study_needs(chains: ChainOptions, options: StudyOptions, germlines: Sequence
 class Study:
     """The chains must have been read with `study_needs`. Nothing is measured until it is asked for."""
 
-    def __init__(self, census: Census, options: StudyOptions, threads: int) -> None:
+    def __init__(self, census: Census, options: StudyOptions, genes: GermlineOptions, threads: int) -> None:
+        self._genes = genes
         self.census, self.options, self.threads = census, options, threads
         self.breakdown = (
             census.by_sample if tuple(options.by) in ((), ("sample_id",)) else Breakdown(census, options.by)
@@ -43,7 +45,7 @@ class Study:
 
     @cached_property
     def traits(self) -> Traits:
-        return Traits(self.census, self.threads)
+        return Traits(self.census, self._genes, self.threads)
 
     @cached_property
     def _indices(self) -> tuple[Floats, Floats]:

@@ -10,7 +10,9 @@ from clonelink.arrays import Floats, Groups, rows_where
 from clonelink.describe.abundance import Census
 from clonelink.describe.texts import rounded
 from clonelink.germline.isotypes import UNSWITCHED
-from clonelink.mutations.rows import differences_of, mutation_loads, without_alleles
+from clonelink.germline.options import GermlineOptions
+from clonelink.mutations.genotype import find_genotype
+from clonelink.mutations.rows import differences_of, mutation_loads
 from clonelink.tables.arrow import as_integers
 from clonelink.tables.results import ResultTable
 
@@ -18,15 +20,16 @@ from clonelink.tables.results import ResultTable
 class Traits:
     """One value for each row of the census."""
 
-    def __init__(self, census: Census, threads: int) -> None:
+    def __init__(self, census: Census, genes: GermlineOptions, threads: int) -> None:
         chains = census.chains
         # A gene such as IGHG1, or a class if the call leaves the subclass open.
         self._isotypes = chains.repertoire.isotypes().at(census.rows)
         # The share of V and J bases outside the junction that differ; NaN if unknown, and None if no row has one.
         self.mutation_loads: Floats | None = None
         if differences := differences_of(chains, census.rows, threads):
-            mutations = without_alleles(differences, chains, census.rows, census.clones, threads)
-            self.mutation_loads = mutation_loads(mutations)
+            genotype = find_genotype(chains, census.rows, differences, census.clones, genes, threads)
+            loads = mutation_loads(genotype.mutations())
+            self.mutation_loads = None if np.isnan(loads).all() else loads
 
     def isotype_columns(self, groups: Groups, size: int, chosen: Groups | slice = slice(None)) -> ResultTable:
         """Each group's rows of each isotype, and the share of them that are neither IgM nor IgD.

@@ -57,14 +57,22 @@ class Gene:
             motif = _J_EDGE.search(sequence)
             is_heavy = self.name.upper().startswith("IGH")
             return motif.end() if motif else max(len(sequence) - _J_FLANK[is_heavy], 0)
-        start = max(len(sequence) - _V_END, 0)
-        if motif := _V_EDGE.match(sequence, start):
-            return motif.end()
+        bases = self.bases
+        start = max(len(bases) - _V_END, 0)
+        if motif := _V_EDGE.match(bases, start):
+            return self._column_of(motif.end())
         if "." in sequence and sequence.startswith(("TGT", "TGC"), _CYS_COLUMN):
             return _CYS_COLUMN
-        edges = [codon.start() for codon in _CYS.finditer(sequence, max(start, len(_BEFORE_CYS)))]
-        likeness = {edge: sum(map(eq, sequence[edge - len(_BEFORE_CYS) : edge], _BEFORE_CYS)) for edge in edges}
-        return max((edge for edge in edges if likeness[edge] >= _FEWEST_LIKE), key=likeness.__getitem__, default=None)
+        edges = [codon.start() for codon in _CYS.finditer(bases, max(start, len(_BEFORE_CYS)))]
+        likeness = {edge: sum(map(eq, bases[edge - len(_BEFORE_CYS) : edge], _BEFORE_CYS)) for edge in edges}
+        best = max(edges, key=likeness.__getitem__, default=None)
+        return self._column_of(best) if best and likeness[best] >= _FEWEST_LIKE else None
+
+    def _column_of(self, base: int) -> int:
+        column = len(self.sequence) - len(self.bases) + base  # if no gap follows it, as nearly always
+        while column - self.sequence.count(".", 0, column) > base or self.sequence[column] == ".":
+            column -= 1
+        return column
 
     @property
     def bases(self) -> str:

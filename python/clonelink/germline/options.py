@@ -30,6 +30,8 @@ class GermlineOptions(OptionGroup):
         metavar="FASTA...",
     )
 
+    genotype: bool = flag(True, "Learn each subject's V alleles from its rows, new ones too.")
+
     def conflicts(self) -> Iterator[str]:
         yield from super().conflicts()
         for name in self.germlines:

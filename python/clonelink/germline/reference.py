@@ -4,14 +4,19 @@ A name in a row's call only suggests genes. Whether one of them is used depends 
 see cpp/annotation/reference.hpp.
 """
 
+import hashlib
 import logging
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, cached_property, lru_cache
+from operator import ne
 from pathlib import Path
 
+import numpy as np
+
 from clonelink import _core
+from clonelink.arrays import Codes
 from clonelink.errors import DataError
 from clonelink.germline.calls import parse_call
 from clonelink.germline.genes import HUMAN, MACAQUE, PACKAGED, USERS, Gene, read_genes
@@ -19,8 +24,11 @@ from clonelink.germline.options import SPECIES, CallOptions, fasta_files
 
 logger = logging.getLogger(__name__)
 
-_ALLELES = CallOptions(gene_level="allele", fold_duplicates=False)
+USERS_GENES = "clone_germlines"  # the column in which `clones` leaves the fingerprint of --germlines
+
+ALLELES = CallOptions(gene_level="allele", fold_duplicates=False)
 _GENES = CallOptions()
+_J_END, _J_UNLIKE = 34, 2  # the bases of a light J gene that trimming leaves; and how many differ in IGLJ2 and IGLJ3
 
 
 class Germlines:
@@ -40,10 +48,16 @@ class Germlines:
             choices = (
                 [number for name in parse_call(call, level) for number in self._named.get((is_users, name), ())]
                 for is_users in (True, False)
-                for level in (_ALLELES, _GENES)
+                for level in (ALLELES, _GENES)
             )
             self._called[call] = sorted(next(filter(None, choices), []))
         return self._called[call]
+
+    @property
+    def fingerprint(self) -> str:
+        """Of the user's V and J genes, whatever their files are called."""
+        own = "".join(f">{gene.name}\n{gene.bases}\n" for gene in self.genes if gene.set == USERS)
+        return f"genes_{hashlib.sha256(own.encode()).hexdigest()[:12]}"
 
     @cached_property
     def _named(self) -> dict[tuple[bool, str], list[int]]:
@@ -106,3 +120,15 @@ def _constant_genes(species: str, gene_set: int) -> list[Gene]:
     # Human genes are close enough to tell a macaque's classes, but its subclasses and lambda genes are its own.
     human = _constant_genes("human", HUMAN)
     return [replace(gene, name=gene.name[:4], set=gene_set) for gene in human]
+
+
+def look_alikes(j_names: Sequence[str]) -> Codes:
+    """A number for each J gene, which it shares with those that a mutation or two make an aligner take it for."""
+    ends = {gene.gene_name: gene.bases[-_J_END:] for gene in human_genes().values() if gene.kind == "J"}
+
+    def are_alike(one: str, other: str) -> bool:
+        return one == other or (one in ends and other in ends and sum(map(ne, ends[one], ends[other])) <= _J_UNLIKE)
+
+    known = sorted(ends.keys() & set(j_names))
+    leaders = [next((other for other in known if are_alike(name, other)), name) for name in j_names]
+    return np.unique(np.array(leaders, str), return_inverse=True)[1].astype(np.int32)

@@ -6,57 +6,84 @@ A row's germline is the first of these that fits it:
 2. The file's own, not aligned to it, as Cell Ranger writes them.
 3. The closest reference gene of its call, for `sequence_alignment` or else `sequence`.
 
+A reference V gene replaces the file's if it fits far better, or covers more of the read.
+
 The junction anchors the alignment. Outwards from it a read stays in step with its germline until it meets an indel, so
 only the few reads that fall out of step go to the gapped aligner. Nothing depends on other rows.
 """
 
 from collections.abc import Sequence
+from itertools import accumulate
 from threading import Lock
 
+import numpy as np
 import pyarrow as pa
 
 from clonelink import _core
 from clonelink.airr.columns import Digest, Needs, ReadMore
-from clonelink.arrays import Codes
+from clonelink.arrays import Codes, Places
 from clonelink.germline.reference import Germlines, load_germlines
-from clonelink.repertoire.all_chains import BESIDE
+from clonelink.repertoire.all_chains import BESIDE, AllChains
 
 PROFILES, ALIGNMENTS = "mutations by site", "whole alignments"  # the two digests
+ROWS, GERMLINES = range(2)  # the fields of each: the row's own, and its V germline
 
 
-def alignment_needs(name: str, compared_column: str = "junction", germlines: Sequence[str] = ()) -> Needs:
-    """What to read for one of the digests, for all chains. `germlines` are the user's files of reference genes."""
-    return Needs(digests=(_digest(name, compared_column, "", germlines), _digest(name, "junction", BESIDE, germlines)))
+def alignment_needs(
+    name: str, compared_column: str = "junction", germlines: Sequence[str] = (), masks: tuple[int, int] = (0, 0)
+) -> Needs:
+    """What to read for one of the digests, for all chains. `germlines` are the user's files of reference genes.
+
+    `masks` are the numbers of bases at the start and end of each read that count as unread.
+    """
+    kinds = ((compared_column, ""), ("junction", BESIDE))
+    return Needs(digests=tuple(_digest(name, column, suffix, germlines, masks) for column, suffix in kinds))
 
 
-def _digest(name: str, compared_column: str, suffix: str, places: Sequence[str]) -> Digest:
+def field_of(chains: AllChains, name: str, field: int) -> pa.ChunkedArray | None:
+    digests = chains.texts(name)
+    return None if digests is None else pa.chunked_array([chunk.field(field) for chunk in digests.chunks])
+
+
+def distinct_values(column: pa.ChunkedArray, places: Places) -> tuple[pa.ChunkedArray, Places]:
+    """The dictionaries of all chunks, and where the values at these places are in them."""
+    distinct = [chunk.dictionary for chunk in column.chunks]
+    starts = accumulate(map(len, distinct), initial=0)
+    of_chunks = [np.from_dlpack(chunk.indices) + start for chunk, start in zip(column.chunks, starts, strict=False)]
+    return pa.chunked_array(distinct), np.concatenate(of_chunks, dtype=np.int32)[places]
+
+
+def _digest(name: str, compared_column: str, suffix: str, places: Sequence[str], masks: tuple[int, int]) -> Digest:
     whole = name == ALIGNMENTS
     users_genes = load_germlines(places) if places else None  # at once, so that a bad file stops the run early
 
-    def digest(
+    def make(
         read_more: ReadMore, aligned: pa.Array, junctions: pa.Array, compared: pa.Array, *germlines: pa.Array
     ) -> pa.Array:
         if junctions.null_count == len(junctions):
             junctions = compared
-        digests, any_left, any_without_sequence = _core.annotation.read_aligned(aligned, germlines, junctions, whole)
-        if not any_left:
-            return digests
-        more = ["v_call", "j_call", *(["sequence"] if any_without_sequence else [])]
-        v_calls, j_calls, *sequences = read_more([column + suffix for column in more])
         with _LOADING:
             genes = users_genes or load_germlines()
-        return _core.annotation.align_rest(
-            digests,
-            sequences=[aligned, *sequences],
-            germlines=germlines,
-            junctions=junctions,
-            reference=genes.kernel,
-            called_v=_called(v_calls, genes),
-            called_j=_called(j_calls, genes),
-            whole=whole,
+        digests, any_left, any_without_sequence = _core.annotation.read_aligned(
+            aligned, germlines, junctions, genes.kernel, whole, masks
         )
+        if any_left:
+            more = ["v_call", "j_call", *(["sequence"] if any_without_sequence else [])]
+            v_calls, j_calls, *sequences = read_more([column + suffix for column in more])
+            digests = _core.annotation.align_rest(
+                digests,
+                sequences=[aligned, *sequences],
+                germlines=germlines,
+                junctions=junctions,
+                reference=genes.kernel,
+                called_v=_called(v_calls, genes),
+                called_j=_called(j_calls, genes),
+                whole=whole,
+                masks=masks,
+            )
+        fields = digests[ROWS] if whole else _without_repeats(digests[ROWS]), _without_repeats(digests[GERMLINES])
+        return pa.StructArray.from_arrays(fields, ["row", "germline"])
 
-    make = digest if whole else lambda *columns: _without_repeats(digest(*columns))
     columns = ("sequence_alignment", "junction", compared_column, "germline_alignment", "germline_alignment_d_mask")
     origins = ("sequence_alignment" + suffix, "sequence" + suffix, *(["junction" + suffix] if suffix else []))
     return Digest(name + suffix, origins, tuple(column + suffix for column in columns), make)

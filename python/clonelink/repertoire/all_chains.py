@@ -51,14 +51,13 @@ class AllChains:
         """Each chain gets its row's value."""
         return np.resize(values, len(self.loci))
 
-    def plain_calls(self, name: str) -> Calls:
-        """`v` or `j` as it is under the default options."""
-        calls = Calls.parse(self.repertoire.label(name), CallOptions())
-        return (
-            calls.followed_by(Calls.parse(self.repertoire.label(name + BESIDE), CallOptions()))
-            if self.has_chains_beside
-            else calls
-        )
+    def plain_calls(self, name: str, options: CallOptions | None = None) -> Calls:
+        """`v` or `j` as it is under the default options, or under these."""
+        options = options or CallOptions()
+        calls = Calls.parse(self.repertoire.label(name), options)
+        if self.has_chains_beside:
+            return calls.followed_by(Calls.parse(self.repertoire.label(name + BESIDE), options))
+        return calls
 
     def texts(self, name: str) -> pa.ChunkedArray | None:
         """A column that was read both under this name and, if there are chains beside, with BESIDE."""

@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeAlias
@@ -83,13 +83,24 @@ class Inputs:
         except HeaderError as error:
             raise with_advice(error, table.name) from None
 
-    def read(self, options: ChainOptions, extra: Needs | None = None, *, writes_rows: bool = False) -> Chains:
-        """The rows as chains, with the `extra` columns too. Give `writes_rows` if `write_rows` will follow."""
+    def read(
+        self,
+        options: ChainOptions,
+        extra: Needs | None = None,
+        *,
+        writes_rows: bool = False,
+        view: Callable[[Source], Source] | None = None,
+    ) -> Chains:
+        """The rows as chains, with the `extra` columns too. Give `writes_rows` if `write_rows` will follow.
+
+        A `view` shows each source otherwise than it is.
+        """
         needs = needs_for_chains(options) | (extra or Needs()) | (WRITING_NEEDS if writes_rows else Needs())
         digested = (name for digest in needs.digests for name in digest.columns)
         check_renames(self.renames, [*needs.required, *needs.labels, *needs.keys, *needs.texts, *digested])
         from_file_names = ("subject_id",) if options.subject_per_file else ()
         sources = self.open([name for name in needs.required if name not in from_file_names])
+        sources = list(map(view, sources)) if view else sources
         repertoire = load_repertoire(sources, needs, options, self.threads)
         chains = select_chains(repertoire if options.cells else replace(repertoire, cells=None), options, self.threads)
         if (

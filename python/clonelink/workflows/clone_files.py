@@ -37,7 +37,7 @@ class CloneFiles:
         if plot_format not in ("svg", "png"):
             raise OptionError(f"plot_format must be svg or png, not {plot_format!r}")
         self._plot_format = plot_format
-        self._options, self._germlines = StudyOptions.pick(options), GermlineOptions.pick(options).germlines
+        self._options, self._genes = StudyOptions.pick(options), GermlineOptions.pick(options)
         self._plots, self._tables = {}, {}
         if plots:
             folder, names = outputs.folder(plots, _PLOT), (*PLOTS, "evidence") if method == "likelihood" else PLOTS
@@ -50,7 +50,7 @@ class CloneFiles:
         self._cell_table = outputs.optional(options.get("cell_table"), "a table of cells")
 
     def needs(self, chains: ChainOptions) -> Needs:
-        needs = study_needs(chains, self._options, self._germlines)
+        needs = study_needs(chains, self._options, self._genes.germlines)
         needs |= CLONE_TABLE_NEEDS if self._clone_table else Needs()
         return needs | (CELL_TABLE_NEEDS if self._cell_table else Needs())
 
@@ -60,7 +60,7 @@ class CloneFiles:
 
     def write(self, census: Census, notes: Categories, run: Run | None, threads: int) -> None:
         """`notes` has each row's clone_note. Without a `run`, the method that made the clones is unknown."""
-        study = Study(census, self._options, threads)
+        study = Study(census, self._options, self._genes, threads)
         with step("Write the tables"):
             if self._clone_table:
                 for number, part in enumerate(CloneTable(study, census.ranking).parts()):

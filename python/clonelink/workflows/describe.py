@@ -109,8 +109,9 @@ def tabulate_groups(inputs: Inputs, options: Mapping[str, Any]) -> dict[str, pa.
 
 def _read_study(inputs: Inputs, options: Mapping[str, Any], needs: Needs) -> Study:
     reading, chosen = _any_rows(options), StudyOptions.pick(options)
-    needs |= study_needs(reading, chosen, GermlineOptions.pick(options).germlines) | _GIVEN_NEEDS
-    return Study(_take_census(inputs.read(reading, needs)), chosen, inputs.threads)
+    genes = GermlineOptions.pick(options)
+    needs |= study_needs(reading, chosen, genes.germlines) | _GIVEN_NEEDS
+    return Study(_take_census(inputs.read(reading, needs)), chosen, genes, inputs.threads)
 
 
 def _any_rows(options: Mapping[str, Any]) -> ChainOptions:

@@ -13,6 +13,7 @@ from clonelink.ancestry.build import OWN_COLUMNS, Batch, Builder
 from clonelink.ancestry.descendants import find_descendants, needs_for_descendants
 from clonelink.ancestry.options import MOST_DRAWN, MOST_FASTA_FILES, LineageOptions
 from clonelink.ancestry.plan import Reason, make_plan
+from clonelink.ancestry.reruns import as_before
 from clonelink.ancestry.rows import RowResults
 from clonelink.ancestry.trees import trees_of
 from clonelink.arrays import Mask
@@ -48,7 +49,7 @@ def build_lineages(
             figures = LineageFiles(outputs, report=report, plots=plots, plot_format=plot_format)
 
         scope = {name: getattr(chosen, name) for name in ("pool_subjects", "subject_per_file", "group_by")}
-        chains = inputs.read(ChainOptions(**scope), needs_for_descendants(chosen), writes_rows=True)
+        chains = inputs.read(ChainOptions(**scope), needs_for_descendants(chosen), writes_rows=True, view=as_before)
         descendants = find_descendants(chains, chosen, inputs.threads)
         builder = Builder(descendants, make_plan(descendants, chosen), chosen, inputs.threads)
         in_fasta, drawn = (_largest(builder, chosen, most) for most in (MOST_FASTA_FILES, MOST_DRAWN))
@@ -89,6 +90,7 @@ class _Folder:
             outputs.create(path / name, _KIND)
             for name in ("rows.tsv", "lineages.tsv", "nodes.tsv", "trees.nwk", "clones.json")
         )
+        self._genotype, self._genes = (outputs.create(path / f"genotype.{kind}", _KIND) for kind in ("tsv", "fasta"))
         self._clones = airr.ClonesFile(clones)
         self._is_empty = True
 
@@ -116,6 +118,8 @@ class _Folder:
     def finish(self, results: RowResults, threads: int) -> None:
         """Programs that build trees refuse a row without a clone, so those have a file of their own."""
         self._clones.finish()
+        write_table(self._genotype, results.genotypes.columns())
+        self._genes.write(results.genotypes.as_fasta())
         without_clone = results.reasons == Reason.NO_CLONE
         files = [
             self._rows,

@@ -30,7 +30,7 @@ def simulate_rows(
     trees: "FilePath | pd.DataFrame | None" = None,
     threads: int | None = None,
     output: Path | None = None,
-    reads: Path | None = None,
+    reads: FilePath | None = None,
     force: bool = False,
 ) -> Simulation:
     design, threads = Design.pick(options), thread_count(threads)

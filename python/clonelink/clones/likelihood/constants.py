@@ -3,7 +3,7 @@
 "Chosen" means picked on simulations and on the design part of the real data (docs/likelihood.md names it), from a range
 over which the scores hardly moved. "Cost" means that it only trades time against the noise of an estimate. A PRIOR is
 the amount of data that a usual value counts for, so that a small file keeps the usual value and a large one its own.
-The sizes of the kernels' tables are in cpp/clones/likelihood/model.hpp, and what makes an allele in mutations/rows.py.
+The sizes of the kernels' tables are in cpp/clones/likelihood/model.hpp, and recurrent.py has its own.
 """
 
 from dataclasses import dataclass

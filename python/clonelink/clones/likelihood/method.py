@@ -24,6 +24,7 @@ from clonelink.clones.method import Clusters, Method
 from clonelink.clones.options import LikelihoodOptions
 from clonelink.clones.space import JunctionSpace
 from clonelink.errors import OptionError
+from clonelink.germline.reference import USERS_GENES, load_germlines
 from clonelink.mutations.alignments import PROFILES, alignment_needs
 from clonelink.repertoire.options import ChainOptions
 from clonelink.tables.documents import as_stored, from_stored
@@ -41,17 +42,20 @@ class Likelihood(LikelihoodOptions, Method[Evidence]):
     def paths(self) -> list[Path]:
         return [*super().paths(), *([Path(self.model)] if self.model else [])]
 
+    def stamps(self) -> dict[str, str]:
+        return {USERS_GENES: load_germlines(self.germlines).fingerprint} if self.germlines else {}
+
     def conflicts_with(self, chains: ChainOptions) -> Iterator[str]:
         if self.model and not Path(self.model).exists():
             yield f"--model: there is no file {self.model}"
 
     def fit(self, space: JunctionSpace) -> Model:
-        observed = observe(space, use_light_chains=self.light_split)
+        observed = observe(space, self, use_light_chains=self.light_split)
         return fit(observed, self.error_rate, cross_classes=self.cross_classes)[0]
 
     def group(self, space: JunctionSpace) -> Clusters[Evidence]:
         stored = Model.read(Path(self.model)) if self.model else None
-        observed = observe(space, use_light_chains=self.light_split)
+        observed = observe(space, self, use_light_chains=self.light_split)
         if stored is None:
             model, linked = fit(observed, self.error_rate, cross_classes=self.cross_classes)
         elif stored.shape != observed.heavy.shape:

@@ -12,10 +12,12 @@ from numpy.typing import NDArray
 
 from clonelink.arrays import Groups, Mask, Places, group_numbers, rows_where
 from clonelink.clones.likelihood.items import ChainRows, Items, Shape
+from clonelink.clones.likelihood.recurrent import without_recurrent
 from clonelink.clones.likelihood.start import first_clones
 from clonelink.clones.space import JunctionSpace
-from clonelink.germline.options import HEAVY_LOCI
-from clonelink.mutations.rows import FirstGuess, differences_of, without_alleles
+from clonelink.germline.options import HEAVY_LOCI, GermlineOptions
+from clonelink.mutations.genotype import find_genotype
+from clonelink.mutations.rows import differences_of
 from clonelink.progress import step
 from clonelink.repertoire.classes import find_families
 from clonelink.subsets import representatives
@@ -50,7 +52,7 @@ class Observed:
 
 
 @step("Find distinct sequences, first clones and alleles")
-def observe(space: JunctionSpace, *, use_light_chains: bool) -> Observed:
+def observe(space: JunctionSpace, genes: GermlineOptions, *, use_light_chains: bool) -> Observed:
     chains, options, members, threads = space.chains, space.chains.options, space.chains.members, space.threads
     has_d = set(options.locus) <= set(HEAVY_LOCI)
     shape = Shape("residues" if options.compares_residues else "bases", has_d, trimmed=options.cdr3)
@@ -68,19 +70,22 @@ def observe(space: JunctionSpace, *, use_light_chains: bool) -> Observed:
     clones = first_clones(heavy)
     families, clones_of_members = find_families(chains), clones[heavy.of_rows]
 
-    def with_alleles(items: Items, own: NDArray[np.intp] | slice) -> Items:
-        if not items.mutations:
+    def with_telling_mutations(items: Items, own: NDArray[np.intp] | slice) -> Items:
+        mutations, rows, own_clones = items.mutations, items.chain.rows, clones_of_members[own]
+        if not mutations:
             return items
-        rows, guess = items.chain.rows, FirstGuess(families[own], items.hashes[items.of_rows])
+        if items is heavy:  # a shard has only some of a subject's light chains of each family
+            mutations = find_genotype(chains, rows, mutations, own_clones, genes, threads).changes
+        hashes = items.hashes[items.of_rows]
         return items.with_mutations(
-            without_alleles(items.mutations, chains, rows, clones_of_members[own], threads, guess)
+            without_recurrent(mutations, chains, rows, own_clones, families[own], hashes, threads)
         )
 
     return Observed(
-        with_alleles(heavy, slice(None)),
+        with_telling_mutations(heavy, slice(None)),
         first_clones=clones,
         families=families[heavy.places],
         unclear=chains.ambiguous[heavy.rows] > 0,
-        light=light and with_alleles(light, light_members),
+        light=light and with_telling_mutations(light, light_members),
         light_items=light_items[heavy.places],
     )

@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from clonelink.ancestry.build import Batch
 from clonelink.ancestry.plan import Reason
+from clonelink.ancestry.reruns import columns_before
 from clonelink.repertoire.inputs import FilesOrFrame, Inputs
 from clonelink.tables.results import ResultTable
 from clonelink.workflows.library.frames import frame_of, with_columns
@@ -26,6 +27,7 @@ class Lineages:
     no_clone: pd.DataFrame
     lineages: pd.DataFrame
     nodes: pd.DataFrame
+    genotype: pd.DataFrame
     trees: dict[str, str]  # Newick, by clone_id
 
     def __repr__(self) -> str:
@@ -44,7 +46,11 @@ def lineage_frames(
             span = slice(first + part.first_row, first + part.first_row + part.rows)
             parts.append({name: make(partial(source.read, part), span) for name, make in made.items()})
         first += source.rows
-    given = frame_of(results.sources, inputs.threads) if inputs.frame is None else inputs.frame
+    if inputs.frame is None:
+        given = frame_of(results.sources, inputs.threads)
+    else:
+        kept = columns_before(list(inputs.frame.columns))
+        given = inputs.frame.iloc[:, [position for position, _ in kept]].set_axis([name for _, name in kept], axis=1)
     rows = with_columns(given, {name: values.array for name, values in _frame(parts).items()})  # type: ignore[misc]
     has_clone = results.reasons != Reason.NO_CLONE
     return Lineages(
@@ -52,6 +58,7 @@ def lineage_frames(
         no_clone=rows[~has_clone],
         lineages=_frame([batch.lineages for batch in batches]),
         nodes=_frame([batch.nodes for batch in batches]),
+        genotype=_frame([results.genotypes.columns()]),
         trees={
             results.ids[clone]: newick
             for batch in batches

@@ -68,7 +68,7 @@ Annotator::Placed Annotator::place_v(std::string_view bases) const {
     return best;
 }
 
-Annotation Annotator::annotate_anew(std::string_view text) const {
+Annotation Annotator::annotate_anew(std::string_view text, const AlleleOdds& alleles) const {
     if (!is_dna(text)) return noted(Note::not_dna);
     std::string bases = bases_of(text);
     if (bases.empty()) return noted(Note::empty);
@@ -83,21 +83,21 @@ Annotation Annotator::annotate_anew(std::string_view text) const {
     for (const std::int32_t place : placed.match.genes) {
         if (reference_.genes()[place].locus == locus) candidates.push_back(&reference_.genes()[place]);
     }
-    auto [found, j_log_odds] = loci_.at(locus).annotate(bases, placed.match, candidates);
+    auto [found, j_log_odds] = loci_.at(locus).annotate(bases, placed.match, candidates, alleles);
     if (placed.score < kLeastVAlone && placed.score + kUnitsInNat * j_log_odds < kLeastVAndJ) return noted(Note::no_v);
     found.is_reversed = placed.is_reversed;
     found.judge(bases);
     return std::move(found);
 }
 
-std::shared_ptr<const Annotation> Annotator::annotate(std::string_view text) {
+std::shared_ptr<const Annotation> Annotator::annotate(std::string_view text, const AlleleOdds& alleles) {
     const std::pair<std::uint64_t, std::uint64_t> hashes{hash_bytes(text.data(), text.size()),
-                                                         std::hash<std::string_view>{}(text)};
+                                                         std::hash<std::string_view>{}(text) ^ alleles.hash()};
     const std::size_t slot = hashes.first % remembered_.size();
     std::unique_lock held(locks_[slot % locks_.size()]);
     if (remembered_[slot].annotation && remembered_[slot].hashes == hashes) return remembered_[slot].annotation;
     held.unlock();
-    auto annotation = std::make_shared<const Annotation>(annotate_anew(text));
+    auto annotation = std::make_shared<const Annotation>(annotate_anew(text, alleles));
     held.lock();
     remembered_[slot] = {hashes, annotation};
     return annotation;

@@ -19,7 +19,9 @@ public:
 
     // The text may have small letters, U, gaps and spaces. Safe from any thread. A text that was seen lately is not
     // aligned again.
-    std::shared_ptr<const Annotation> annotate(std::string_view text);
+    std::shared_ptr<const Annotation> annotate(std::string_view text, const AlleleOdds& alleles = {});
+
+    const Reference& reference() const { return reference_; }
 
 private:
     struct Placed {
@@ -28,9 +30,9 @@ private:
         int score = 0;
     };
     Placed place_v(std::string_view bases) const;
-    Annotation annotate_anew(std::string_view text) const;
+    Annotation annotate_anew(std::string_view text, const AlleleOdds& alleles) const;
 
-    // A text is known by two independent hashes, which two texts share once in 10^38 pairs.
+    // A text and its subject are known by two independent hashes, which two of them share once in 10^38 pairs.
     struct Remembered {
         std::pair<std::uint64_t, std::uint64_t> hashes;
         std::shared_ptr<const Annotation> annotation;

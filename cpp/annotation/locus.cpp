@@ -7,6 +7,7 @@
 #include "annotation/flanks.hpp"
 #include "core/bases.hpp"
 #include "core/bits.hpp"
+#include "core/codes.hpp"
 
 namespace clonelink {
 namespace {
@@ -22,6 +23,9 @@ constexpr int kWeakestJStretch = 5 * kMatchScore, kJStretchMargin = 28;
 constexpr std::size_t kMostJunctionLengths = 4;
 // With less, the J gene is about as likely to lie elsewhere, and no junction is better than a wrong one.
 constexpr double kLeastJLogOdds = 1;
+// Antibodies with a larger share of mutated bases are rare in any one person, and a file that has them has often
+// gathered them from other donors. So the alleles of the file's other reads do not count for them.
+constexpr double kMostMutatedOfSubject = 0.15;
 constexpr double kNat = 0.3;  // a unit of the aligner's scores
 // A constant gene starts where the J gene ends, but a reference may lack its first bases or repeat the J gene's last.
 constexpr int kMostLackedOfC = 15, kConstantLanes = 20, kConstantProbe = 48;
@@ -85,6 +89,13 @@ Path with_inside(const Path& flank, const ReferenceGene& gene, int kept, std::si
 
 }  // namespace
 
+AlleleOdds::AlleleOdds(const Reference& reference, const std::vector<double>& odds)
+    : first_(reference.genes().data()),
+      logs_(odds.size()),
+      hash_(hash_bytes(reinterpret_cast<const char*>(odds.data()), odds.size() * sizeof(double))) {
+    std::transform(odds.begin(), odds.end(), logs_.begin(), [](double one) { return std::log(one); });
+}
+
 Locus::Locus(LocusGenes genes, const MutationOdds& mutation)
     : genes_(std::move(genes)),
       mutation_(mutation),
@@ -94,7 +105,7 @@ Locus::Locus(LocusGenes genes, const MutationOdds& mutation)
 // Every base that matches counts as an average one does, so that only the few mismatches need their contexts.
 std::vector<Locus::Candidate> Locus::weigh_v_flanks(const VMatch& match,
                                                     const std::vector<const ReferenceGene*>& candidates,
-                                                    std::size_t level) const {
+                                                    const AlleleOdds& alleles, std::size_t level) const {
     const MutationOdds::Table& log_odds = mutation_.log_odds(level);
     const double of_match = std::log(4 * (1 - MutationOdds::share_at(level)));
     std::vector<Candidate> weighed;
@@ -103,7 +114,8 @@ std::vector<Locus::Candidate> Locus::weigh_v_flanks(const VMatch& match,
         const Segment& segment = *std::partition_point(genes_.v.begin(), genes_.v.end(),
                                                        [&](const Segment& other) { return other.gene < gene; });
         const PackedFlank::Difference difference = match.packed.difference(gene->packed);
-        double sum = of_match * (difference.sites - difference.mismatches) + std::log(segment.chance);
+        double sum =
+            of_match * (difference.sites - difference.mismatches) + std::log(segment.chance) + alleles.log_odds(gene);
         for (std::size_t word = 0; word < kFlankWords; ++word) {
             for_each_bit(difference.unlike[word], [&](std::size_t bit) {
                 const std::size_t site = 64 * word + bit;
@@ -215,11 +227,14 @@ Call Locus::call_constant(std::string_view read, int j_end) const {
 }
 
 std::pair<Annotation, double> Locus::annotate(std::string_view read, const VMatch& match,
-                                              const std::vector<const ReferenceGene*>& candidates) const {
+                                              const std::vector<const ReferenceGene*>& candidates,
+                                              const AlleleOdds& alleles) const {
     Annotation found;
     const double share = (match.difference.mismatches + 1.0) / (match.difference.sites + 1.0);
     const std::size_t level = MutationOdds::level_of(share);
-    std::vector<Candidate> v_genes = weigh_v_flanks(match, candidates, level);
+    static const AlleleOdds unknown;
+    std::vector<Candidate> v_genes =
+        weigh_v_flanks(match, candidates, share <= kMostMutatedOfSubject ? alleles : unknown, level);
 
     // The J gene is found with the help of the V gene whose flank fits best.
     const int cysteine = static_cast<int>(read.size()) - match.path.diagonal;

@@ -18,6 +18,22 @@ struct LocusGenes {
     std::vector<Gene> constant;
 };
 
+// What one subject's other reads say of the V genes: log odds for each gene of the reference, or none at all.
+class AlleleOdds {
+public:
+    AlleleOdds() = default;
+    AlleleOdds(const Reference& reference, const std::vector<double>& odds);
+
+    double log_odds(const ReferenceGene* gene) const { return logs_.empty() ? 0 : logs_[gene - first_]; }
+    bool suits(const Reference& reference) const { return logs_.empty() || first_ == reference.genes().data(); }
+    std::uint64_t hash() const { return hash_; }
+
+private:
+    const ReferenceGene* first_ = nullptr;
+    std::vector<double> logs_;
+    std::uint64_t hash_ = 0;
+};
+
 class Locus {
 public:
     // `mutation` must outlive this.
@@ -26,7 +42,8 @@ public:
     // `candidates` are those of the match's genes that are of this locus. The read is on the strand of its genes.
     // Also gives the log odds that it has a J gene.
     std::pair<Annotation, double> annotate(std::string_view read, const VMatch& match,
-                                           const std::vector<const ReferenceGene*>& candidates) const;
+                                           const std::vector<const ReferenceGene*>& candidates,
+                                           const AlleleOdds& alleles) const;
 
 private:
     struct Candidate {
@@ -39,7 +56,7 @@ private:
     };
 
     std::vector<Candidate> weigh_v_flanks(const VMatch& match, const std::vector<const ReferenceGene*>& candidates,
-                                          std::size_t level) const;
+                                          const AlleleOdds& alleles, std::size_t level) const;
     std::vector<int> junction_lengths(std::string_view bases) const;
     JMatch weigh_j(std::string_view bases, const Path& path, const Joint& joint, const Weights& v_ends,
                    std::size_t level) const;

@@ -47,14 +47,28 @@ std::unique_ptr<Annotator> make_annotator(const Reference& reference, const std:
     return std::make_unique<Annotator>(reference, std::move(loci), checked_rates(rates));
 }
 
+AlleleOdds make_allele_odds(const Reference& reference, const Weights& odds) {
+    require(odds.size() == reference.genes().size(), "expected odds for each gene");
+    require_positive(odds);
+    return {reference, odds};
+}
+
 // The annotations of some reads. They do not hold the reads, so whoever asks for text must bring those again.
 class Annotations {
 public:
-    Annotations(Annotator& annotator, const py::object& sequences) {
+    // `subjects` has a place among `alleles` for each read, unless both are empty.
+    Annotations(Annotator& annotator, const py::object& sequences, const std::vector<const AlleleOdds*>& alleles,
+                const Indices& subjects) {
         const Strings texts = view_strings(sequences);
+        const auto of_reads = checked_indices(subjects, alleles.empty() ? 0 : texts.size(), alleles.size());
+        for (const AlleleOdds* own : alleles)
+            require(own != nullptr && own->suits(annotator.reference()), "these are another reference's alleles");
+        const AlleleOdds unknown;
         without_gil([&] {
-            for (const std::string_view text : texts)
-                found_.push_back(annotator.annotate(text)), sizes_.push_back(text.size());
+            for (std::size_t read = 0; read < texts.size(); ++read) {
+                found_.push_back(annotator.annotate(texts[read], alleles.empty() ? unknown : *alleles[of_reads[read]]));
+                sizes_.push_back(texts[read].size());
+            }
         });
     }
 
@@ -192,8 +206,13 @@ void bind_annotator(py::module_ module) {
     module.attr("LONGEST_READ") = kLongestRead;
     py::class_<Annotator>(module, "Annotator")
         .def(py::init(&make_annotator), "reference"_a, "loci"_a, "rates"_a, py::keep_alive<1, 2>());
+    py::class_<AlleleOdds>(module, "AlleleOdds")
+        .def(py::init<>())
+        .def(py::init(&make_allele_odds), "reference"_a, "odds"_a, py::keep_alive<1, 2>());
     py::class_<Annotations>(module, "Annotations")
-        .def(py::init<Annotator&, const py::object&>(), "annotator"_a, "sequences"_a, py::keep_alive<1, 2>())
+        .def(py::init<Annotator&, const py::object&, const std::vector<const AlleleOdds*>&, const Indices&>(),
+             "annotator"_a, "sequences"_a, "alleles"_a = py::tuple(), "subjects"_a = py::tuple(),
+             py::keep_alive<1, 2>())
         .def("outcomes", &Annotations::outcomes)
         .def("columns", &Annotations::columns, "sequences"_a, "given_c"_a, "positions"_a)
         .def("lines", &Annotations::lines, "ids"_a, "sequences"_a, "given_c"_a, "after"_a, "outputs"_a);

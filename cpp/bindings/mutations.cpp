@@ -104,6 +104,7 @@ void bind_mutations(py::module_ module) {
     py::class_<Genotype>(module, "Genotype")
         .def(py::init<>())
         .def("alleles", &alleles_of)
+        .def("odds", [](const Genotype& self) { return to_array(self.odds); })
         .def("of_rows", [](const Genotype& self) { return to_array(self.of_rows); })
         .def("orphans", [](const Genotype& self) { return to_array(self.is_orphan); });
     module.def("genotype_of", &genotype_of, "differences"_a, "reference"_a, "texts"_a, "germlines"_a, "scopes"_a,

@@ -81,6 +81,7 @@ public:
     }
 
     const std::vector<Allele>& alleles() const { return alleles_; }
+    double odds_for(std::int32_t allele) const { return 1 + lineages_[allele] / kListed; }
     std::int32_t of_given(std::int32_t given) const { return of_given_.at(given); }
 
     void options_of(const PackedFlank& read, std::int32_t given, Options& options) const {
@@ -268,6 +269,7 @@ struct Part {
     std::vector<std::int32_t> rows, changed_rows;
     std::vector<Profile> changed;
     std::vector<Allele> alleles;
+    std::vector<double> odds;
 };
 
 void settle(Part& part, const Reference& reference, const std::vector<Given>& given, const GenotypeRows& rows,
@@ -295,8 +297,10 @@ void settle(Part& part, const Reference& reference, const std::vector<Given>& gi
         candidates.options_of(bases, rows.germlines[row], options);
         const Option& best = candidates.best_of(options);
         const Allele& allele = candidates.alleles()[best.allele];
-        if (kept[best.allele] < 0)
-            kept[best.allele] = static_cast<std::int32_t>(part.alleles.size()), part.alleles.push_back(allele);
+        if (kept[best.allele] < 0) {
+            kept[best.allele] = static_cast<std::int32_t>(part.alleles.size());
+            part.alleles.push_back(allele), part.odds.push_back(candidates.odds_for(best.allele));
+        }
         found.of_rows[row] = kept[best.allele], found.doubts[row] = candidates.doubt_of(options, best);
         Profile profile = rows.profiles[row];
         profile.compare_v(bases, allele.packed);
@@ -326,8 +330,8 @@ Genotype find_genotype(const Reference& reference, const std::vector<GivenGermli
             part_of.try_emplace({rows.scopes[row], given[rows.germlines[row]].species}, parts.size());
         (is_new ? parts.emplace_back() : parts[place->second]).rows.push_back(static_cast<std::int32_t>(row));
     }
-    Genotype found{
-        {}, {}, std::vector<std::int32_t>(count, -1), std::vector<float>(count), std::vector<std::uint8_t>(count)};
+    Genotype found;
+    found.of_rows.assign(count, -1), found.doubts.resize(count), found.is_orphan.resize(count);
     const auto order = by_falling_size(parts.size(), 0, [&](std::size_t at) { return parts[at].rows.size(); });
     workers.for_each(order.size(),
                      [&](std::size_t at) { settle(parts[order[at]], reference, given, rows, learns, found); });
@@ -342,6 +346,7 @@ Genotype find_genotype(const Reference& reference, const std::vector<GivenGermli
                 stand_ins[{rows.scopes[row], rows.calls[row]}].push_back(row);
         }
         std::move(part.alleles.begin(), part.alleles.end(), std::back_inserter(found.alleles));
+        found.odds.insert(found.odds.end(), part.odds.begin(), part.odds.end());
         changed_rows.push_back(std::move(part.changed_rows)), changed.push_back(std::move(part.changed));
     }
     found.mutations = rows.profiles.with(changed_rows, std::move(changed));

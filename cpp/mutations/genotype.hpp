@@ -32,6 +32,7 @@ struct GenotypeRows {
 
 struct Genotype {
     std::vector<Allele> alleles;  // those that some row has; an allele may recur for each scope
+    std::vector<double> odds;     // by which its scope's lineages favour each, over an allele that none of them has
     // The rest are for each row.
     Profiles mutations;                   // against its allele; borrows from the given profiles
     std::vector<std::int32_t> of_rows;    // among `alleles`; -1 without an alignment

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from clonelink import _core
@@ -37,6 +38,15 @@ class Categories:
     @classmethod
     def of_one(cls, rows: int, value: str) -> "Categories":
         return cls(np.ones(rows, np.int32), ["", value])
+
+    @classmethod
+    def of(cls, column: pa.Array) -> "Categories":
+        """With each value trimmed."""
+        vocabulary = _core.rows.Vocabulary([])
+        codes = vocabulary.encode(column)
+        return cls(
+            codes, [text.decode(errors="replace") for text in vocabulary.values().view(pa.large_binary()).to_pylist()]
+        )
 
     def where(self, test: Callable[[str], bool]) -> Mask:
         return np.array([test(value) for value in self.values])[self.codes]

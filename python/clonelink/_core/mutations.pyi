@@ -5,7 +5,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from clonelink._core.germline import Reference
-from clonelink.arrays import Codes, Counts, Groups, Places, Rows
+from clonelink.arrays import Codes, Counts, Floats, Groups, Places, Rows
 from clonelink.subsets import Hashes
 
 _Sums: TypeAlias = NDArray[np.int64]
@@ -27,6 +27,7 @@ class Mutations:
 
 class Genotype:
     def alleles(self) -> list[tuple[str, int, str]]: ...
+    def odds(self) -> Floats: ...
     def of_rows(self) -> Places: ...
     def orphans(self) -> NDArray[np.uint8]: ...
 

@@ -3,26 +3,26 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
 
-from clonelink import _core
-from clonelink._core.annotator import COLUMNS, Annotations
+from clonelink._core.annotator import COLUMNS, AlleleOdds, Annotations
 from clonelink.airr.conversions import each_distinct
 from clonelink.airr.formats import AIRR
+from clonelink.airr.read_sample import sample_reads
 from clonelink.airr.reads import ReadsTable
 from clonelink.airr.source import Source
 from clonelink.airr.writer import Origins, old_columns, union_layout
+from clonelink.annotation.genotype import learn_allele_odds
 from clonelink.annotation.options import AnnotationOptions
 from clonelink.annotation.species import choose_genes
+from clonelink.arrays import Categories
 from clonelink.germline.isotypes import isotype_of
+from clonelink.germline.reference import load_germlines
 from clonelink.tables.table import Part, plain_name
 
 READ_COLUMNS = ("sequence_id", "sequence")
 _PART_ROWS = 2048  # a larger part of a table is cut up, since its annotated rows are ten times as large
 _ANNOTATION_BYTES = 450
-_LOOK_AHEAD = 20_000  # reads, which settle the species
 # Where pRESTO, which cuts the constant region off, says what it was.
 _ISOTYPE_FIELDS = ("cregion", "prcons", "primer")
 
@@ -32,8 +32,15 @@ class AnnotatedTable:
 
     def __init__(self, source: Source, options: AnnotationOptions) -> None:
         self.source, self.name, self.preamble = source, source.name, source.table.preamble
-        self.first_ids, reads = _look_ahead(source)
-        self.annotator = choose_genes(self.name, reads, options)
+        samples, self.first_ids = sample_reads(source)
+        germlines = load_germlines(options.germlines)
+        self._annotator = choose_genes(
+            self.name, pa.chunked_array(samples.values(), pa.large_string()), germlines, options
+        )
+        self._alleles = {
+            subject: learn_allele_odds(self._annotator, germlines, reads) if options.genotype else AlleleOdds()
+            for subject, reads in samples.items()
+        }
         layout = union_layout([source], COLUMNS)
         others = [pair for pair in zip(layout.header, layout.origins[0], strict=True) if _is_carried(source, *pair)]
         self.other_names: list[str] = [name for name, _ in others]
@@ -52,23 +59,14 @@ class AnnotatedTable:
             for first in range(0, part.rows, _PART_ROWS):
                 yield AnnotatedPart(self, given, first, min(_PART_ROWS, part.rows - first))
 
-    def annotations_of(self, first_row: int, reads: pa.Array) -> Annotations:
-        found = self._remembered.get(first_row) or Annotations(self.annotator, reads)
+    def annotations_of(self, first_row: int, reads: pa.Array, subjects: pa.Array) -> Annotations:
+        if (found := self._remembered.get(first_row)) is None:
+            names = Categories.of(subjects)
+            alleles = [self._alleles.get(name, AlleleOdds()) for name in names.values]
+            found = Annotations(self._annotator, reads, alleles, names.codes)
         if (end := (first_row + len(reads)) * _ANNOTATION_BYTES) <= self._room:
             self._remembered[first_row], self.remembered_bytes = found, max(self.remembered_bytes, end)
         return found
-
-
-def _look_ahead(source: Source) -> tuple[NDArray[np.int64], pa.ChunkedArray]:
-    """The fingerprints of the first ids, and those reads."""
-    ids, reads = [np.zeros(0, np.int64)], []
-    for part in source.table.parts(1):
-        of_ids, sequences = source.read(part, READ_COLUMNS)
-        ids.append(_core.rows.fingerprints(of_ids))
-        reads.append(sequences.cast(pa.large_string()))
-        if part.first_row + part.rows >= _LOOK_AHEAD:
-            break
-    return np.concatenate(ids)[:_LOOK_AHEAD], pa.chunked_array(reads, pa.large_string())[:_LOOK_AHEAD]
 
 
 def _is_carried(source: Source, name: str, origin: int | str | None) -> bool:
@@ -84,8 +82,8 @@ class _Given:
         source = table.source
         self.first_row = part.first_row
         self.is_plain = part.lines is not None or isinstance(source.table, ReadsTable)  # no value has a line break
-        self.ids, self.reads, given_c, *self.others = old_columns(
-            source, [*READ_COLUMNS, "c_call", *table.other_origins], part
+        self.ids, self.reads, self.subjects, given_c, *self.others = old_columns(
+            source, [*READ_COLUMNS, "subject_id", "c_call", *table.other_origins], part
         )
         fields = [
             column
@@ -113,7 +111,9 @@ class AnnotatedPart:
     @property
     def annotations(self) -> Annotations:
         # Not a cached_property, whose lock in Python 3.11 would let only one thread annotate at a time.
-        self._annotations = self._annotations or self.table.annotations_of(self.first_row, self.own(self.given.reads))
+        self._annotations = self._annotations or self.table.annotations_of(
+            self.first_row, self.own(self.given.reads), self.own(self.given.subjects)
+        )
         return self._annotations
 
     @property

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from clonelink import _core
-from clonelink.arrays import MISSING
+from clonelink.arrays import MISSING, Categories
 from clonelink.tables import compute as pc
 from clonelink.tables.arrow import as_codes, as_integers, as_text, as_texts
 
@@ -24,9 +24,8 @@ _SEGMENTS = {"v": r"...V", "d": r"...D[\d/-]", "j": r"...J", "c": r"IGH([MGAE]|D
 
 def each_distinct(values: pa.Array, rewrite: Callable[[str], str]) -> pa.Array:
     """For columns with few distinct values, each of which is trimmed and rewritten once."""
-    vocabulary = _core.rows.Vocabulary([])
-    codes = vocabulary.encode(values)
-    return _core.rows.take(list(map(rewrite, vocabulary.values().to_pylist())), codes).cast(pa.string())
+    column = Categories.of(values)
+    return _core.rows.take(list(map(rewrite, column.values)), column.codes).cast(pa.string())
 
 
 def without_missing(values: pa.Array) -> pa.Array:

@@ -165,6 +165,8 @@ class _Reads:
         return self.table.columns_of(self.records, self.first_row)
 
     def columns(self, positions: Sequence[int]) -> list[pa.Array]:
+        if list(positions) == [self.table.header.index("sequence")]:  # sampling the reads needs no headers
+            return [as_texts([read for _, read, _ in self.records]).cast(pa.string())]
         return [self._columns[position].cast(pa.string()) for position in positions]
 
 

@@ -19,7 +19,7 @@ from clonelink.arrays import Counts, Floats
 from clonelink.errors import DataError
 from clonelink.germline.genes import HUMAN, USERS
 from clonelink.germline.options import SPECIES
-from clonelink.germline.reference import Germlines, load_germlines
+from clonelink.germline.reference import Germlines
 from clonelink.progress import step
 
 logger = logging.getLogger(__name__)
@@ -47,9 +47,8 @@ _NO_ANTIBODY = {
 
 
 @step("Choose the genes")
-def choose_genes(name: str, reads: pa.ChunkedArray, options: AnnotationOptions) -> Annotator:
-    """For the file of this name, which starts with these reads. Says what was chosen."""
-    germlines = load_germlines(options.germlines)
+def choose_genes(name: str, reads: pa.ChunkedArray, germlines: Germlines, options: AnnotationOptions) -> Annotator:
+    """For the file of this name, from a sample of its reads. Says what was chosen."""
     users = (USERS,) if options.germlines else ()
     if options.species:
         logger.info(f"{name}: compared with {_described(users, options.species)}")

@@ -29,6 +29,7 @@ _DUPLICATES = {
     },
 }
 _STANDARD_NAME = re.compile(r"(?:IG[HKL]|TC?R[ABGD])[VDJ](?:\([IV]+\))?(?:(?!/IG|/TR)[\w./*-])+")
+_FAMILY = re.compile(r"(IG[HKL]|TC?R[ABGD])V\d+")  # all other names are one family
 _REMARK = re.compile(r"\([^()]*\)")
 _SEPARATOR = re.compile(r"[,;|]|\sOR\s")
 _NO_CALL = {"", *(word.upper() for word in MISSING)}
@@ -109,6 +110,13 @@ class Calls:
     def loci(self) -> Codes:
         """For each row, the locus number of its genes."""
         return np.array([locus_number(genes[0]) if genes else 0 for genes in self.sets], np.int32)[self.codes]
+
+    def families(self) -> Codes:
+        """For each row, a number for the family of its first V gene."""
+        families: dict[str, int] = {}
+        names = (_FAMILY.match(genes[0]) if genes else None for genes in self.sets)
+        of_calls = [families.setdefault(name[0] if name else "", len(families)) for name in names]
+        return np.array(of_calls, np.int32)[self.codes]
 
     @cached_property
     def names(self) -> list[str]:

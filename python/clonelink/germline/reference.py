@@ -60,6 +60,15 @@ class Germlines:
         return f"genes_{hashlib.sha256(own.encode()).hexdigest()[:12]}"
 
     @cached_property
+    def by_flank(self) -> dict[str, list[int]]:
+        """The V genes that are equal up to their cysteine."""
+        twins = defaultdict(list)
+        for place, gene in enumerate(self.genes):
+            if gene.kind == "V":
+                twins[self.kernel.gapped_flank(place)].append(place)
+        return twins
+
+    @cached_property
     def _named(self) -> dict[tuple[bool, str], list[int]]:
         """For the user's genes and for the packaged ones: their numbers by allele, and by gene."""
         named = defaultdict(list)

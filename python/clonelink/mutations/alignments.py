@@ -21,7 +21,7 @@ import pyarrow as pa
 
 from clonelink import _core
 from clonelink.airr.columns import Digest, Needs, ReadMore
-from clonelink.arrays import Codes, Places
+from clonelink.arrays import Categories, Codes, Places
 from clonelink.germline.reference import Germlines, load_germlines
 from clonelink.repertoire.all_chains import BESIDE, AllChains
 
@@ -93,10 +93,8 @@ _LOADING = Lock()  # parts are read side by side, and one of them loading the ge
 
 
 def _called(calls: pa.Array, genes: Germlines) -> tuple[Codes, list[list[int]]]:
-    vocabulary = _core.rows.Vocabulary([])
-    codes = vocabulary.encode(calls)
-    texts = vocabulary.values().view(pa.large_binary()).to_pylist()
-    return codes, [genes.called(text.decode(errors="replace")) for text in texts]
+    column = Categories.of(calls)
+    return column.codes, list(map(genes.called, column.values))
 
 
 def _without_repeats(digests: pa.Array) -> pa.DictionaryArray:

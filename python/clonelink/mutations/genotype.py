@@ -1,13 +1,11 @@
-"""Each subject's V alleles, and so each chain's germline and mutations. Grouping, tables and lineages all read these.
-
-The rules are in cpp/mutations/genotype.cpp and haplotypes.cpp.
-"""
+"""Each subject's V alleles, and so each chain's germline and mutations. Grouping, tables and lineages read these."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from clonelink import _core
+from clonelink.annotation.genotype import Rearrangements
 from clonelink.arrays import Groups, Mask, Places, group_numbers
 from clonelink.germline.options import GermlineOptions
 from clonelink.germline.reference import load_germlines
@@ -15,8 +13,6 @@ from clonelink.mutations.alignments import GERMLINES, PROFILES, distinct_values,
 from clonelink.mutations.rows import Mutations
 from clonelink.progress import step
 from clonelink.repertoire.chains import Chains
-from clonelink.repertoire.classes import families_of
-from clonelink.subsets import mixed
 from clonelink.tables import compute as pc
 
 
@@ -48,29 +44,20 @@ def find_genotype(
     threads: int,
     digest: str = PROFILES,
 ) -> Genotype:
-    """For these of all chains, which the other arrays follow. The clones may be rough.
-
-    Each subject's V families are judged apart, so that a shard finds what the whole table would.
-    """
+    """For these of all chains, which the other arrays follow. The clones may be rough."""
     every, rows = chains.all, chains.all.rows_of(places)
-    v, j = (every.plain_calls(name).at(places) for name in ("v_call", "j_call"))
-    groups = (chains.repertoire.label(name).codes[rows] for name in chains.options.group_by)
-    junctions = _core.rows.fingerprints(pc.ascii_upper(every.junctions))[places].view(np.uint64)
     if (germlines := field_of(every, digest, GERMLINES)) is None:
         return Genotype(_core.mutations.Genotype(), differences)
+    groups = (chains.repertoire.label(name).codes[rows] for name in chains.options.group_by)
+    own = Rearrangements(
+        v=every.plain_calls("v_call").at(places),
+        j=every.plain_calls("j_call").at(places),
+        junctions=_core.rows.fingerprints(pc.ascii_upper(every.junctions))[places].view(np.uint64),
+        lengths=every.lengths[places],
+        subjects=group_numbers(chains.subjects[rows], *groups),
+    )
     of_chunks, in_chunks = distinct_values(germlines, places)
     among_distinct, texts = _core.mutations.distinct(of_chunks)
-    changes, kernel = _core.mutations.genotype_of(
-        differences,
-        load_germlines(options.germlines).kernel,
-        texts,
-        germlines=among_distinct[in_chunks],
-        scopes=group_numbers(chains.subjects[rows], families_of(v), *groups),
-        clones=clones,
-        shapes=group_numbers(j.codes, (every.lengths[places] + 1) // 3),  # a read's error may shift the frame
-        calls=v.codes,
-        hashes=mixed(junctions) ^ j.hashes(),
-        learns=options.genotype,
-        threads=threads,
-    )
+    given, genes = (among_distinct[in_chunks], texts), load_germlines(options.germlines)
+    changes, kernel = own.genotype(differences, given, clones, genes, learns=options.genotype, threads=threads)
     return Genotype(kernel, changes)

@@ -7,17 +7,14 @@ Aligners confuse V genes, but only those of one family, such as IGHV3. A call th
 into one territory, and under no method does a clone leave its territory.
 """
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
 
 from clonelink import _core
 from clonelink.arrays import Codes, Groups, factorize, group_numbers
-from clonelink.germline.calls import Calls, gene_pairs
+from clonelink.germline.calls import gene_pairs
 from clonelink.repertoire.chains import BASES, Chains
-
-_FAMILY = re.compile(r"(IG[HKL]|TC?R[ABGD])V\d+")  # all other names are one family
 
 
 def scope_of(chains: Chains, across: Sequence[str] = ()) -> list[Codes]:
@@ -46,15 +43,7 @@ def find_classes(chains: Chains, across: Sequence[str] = ()) -> Groups:
 
 def find_families(chains: Chains) -> Groups:
     """For each member, its scope and the family of its first V gene."""
-    return group_numbers(families_of(chains.v)[chains.members], *scope_of(chains, ["junction_length"]))
-
-
-def families_of(calls: Calls) -> Codes:
-    """A number for the family of each call's first gene."""
-    families: dict[str, int] = {}
-    names = (_FAMILY.match(genes[0]) if genes else None for genes in calls.sets)
-    of_calls = np.array([families.setdefault(name[0] if name else "", len(families)) for name in names], np.int32)
-    return of_calls[calls.codes]
+    return group_numbers(chains.v.families()[chains.members], *scope_of(chains, ["junction_length"]))
 
 
 def find_territories(chains: Chains, classes: Groups) -> Groups:

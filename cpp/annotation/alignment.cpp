@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "annotation/read.hpp"
 #include "core/bases.hpp"
@@ -12,9 +13,7 @@ namespace {
 
 constexpr std::string_view kLetters = "ACGTN.-N";
 constexpr auto kLetterCodes = [] {
-    std::array<std::uint8_t, 256> codes{};
-    for (auto& code : codes) code = 4;
-    for (std::uint8_t code = 0; code < 4; ++code) codes["ACGT"[code]] = codes["acgt"[code]] = code;
+    std::array<std::uint8_t, 256> codes = base_codes;
     codes['.'] = 5, codes['-'] = 6;
     return codes;
 }();
@@ -221,15 +220,15 @@ std::optional<Alignment> align_to_reference(const Read& read, const Reference& r
 std::optional<Alignment> with_closer_v(std::string_view sequence, std::string_view germline, Span junction,
                                        const Reference& reference) {
     const std::string_view own = sequence.substr(0, junction.begin), original = germline.substr(0, junction.begin);
+    const auto is_gap = [](char letter) { return letter == '.' || letter == '-'; };
     int sites = 0, mismatches = 0, gaps = 0;
+    bool is_in_gap = false;
     for (std::size_t column = 0; column < own.size(); ++column) {
-        const bool is_compared = is_base(own[column]) && is_base(original[column]);
-        sites += is_compared ? 1 : 0,
-            mismatches += is_compared && code_of(own[column]) != code_of(original[column]) ? 1 : 0;
-        const auto opens_gap = [&](std::string_view text) {
-            return column > 0 && text[column] == '-' && text[column - 1] != '-';
-        };
-        gaps += opens_gap(own) || opens_gap(original) ? 1 : 0;
+        if (is_gap(own[column]) && is_gap(original[column])) continue;
+        const bool was_in_gap = std::exchange(is_in_gap, is_gap(own[column]) || is_gap(original[column]));
+        gaps += is_in_gap && !was_in_gap && sites > 0 ? 1 : 0;
+        if (!is_base(own[column]) || !is_base(original[column])) continue;
+        ++sites, mismatches += code_of(own[column]) != code_of(original[column]) ? 1 : 0;
     }
     const std::string flank = reversed(bases_of(own));
     const GenePlaces alike = reference.closest(reversed(bases_of(original)), reference.v_genes(), kMostUnlikeAllele);
@@ -237,8 +236,10 @@ std::optional<Alignment> with_closer_v(std::string_view sequence, std::string_vi
     if (match.genes.empty()) return {};
     const int score = PackedFlank::Difference{{}, mismatches, sites}.score() - gaps * gap_cost(kCodon);
     const PackedFlank::Difference& found = match.difference;
-    const bool reaches_further = found.sites > sites && found.mismatches <= mismatches && match.path.gaps.empty();
-    if (!reaches_further && !is_far_closer(match.score() - score, sites, found.mismatches)) return {};
+    // It covers more of the read or spares it an indel, at no cost.
+    const bool is_better =
+        (found.sites > sites || gaps > 0) && found.mismatches <= mismatches && match.path.gaps.empty();
+    if (!is_better && !is_far_closer(match.score() - score, sites, found.mismatches)) return {};
     const AlignedFlank v = written_out(flank, reference.genes()[match.genes[0]].flank, match.path);
     return Alignment{reversed(v.read).append(sequence.substr(junction.begin)),
                      reversed(v.germline).append(germline.substr(junction.begin)),

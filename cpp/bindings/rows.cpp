@@ -99,6 +99,21 @@ py::array_t<std::int64_t> fingerprints(const py::object& column) {
     return to_array(std::move(found));
 }
 
+// Hashes of sequences, whatever their letter case.
+py::array_t<std::uint64_t> sequence_hashes(const py::object& column) {
+    const Strings texts = view_strings(column);
+    std::vector<std::uint64_t> found(texts.size());
+    without_gil([&] {
+        std::string lower;
+        std::transform(texts.begin(), texts.end(), found.begin(), [&](std::string_view text) {
+            lower = trimmed(text);
+            for (char& letter : lower) letter |= 'a' ^ 'A';
+            return hash_bytes(lower.data(), lower.size());
+        });
+    });
+    return to_array(std::move(found));
+}
+
 py::array_t<std::int64_t> prefixed_fingerprints(const std::vector<std::string>& prefixes,
                                                 const Array<std::int32_t>& codes, const Array<std::int64_t>& plain) {
     require(codes.size() == plain.size(), "each fingerprint needs a code");
@@ -156,6 +171,7 @@ void bind_rows(py::module_ module) {
     module.attr("PLACEHOLDERS") = py::tuple(py::cast(kPlaceholders));
     module.def("all_fit", &all_fit, "column"_a, "kind"_a);
     module.def("fingerprints", &fingerprints, "column"_a);
+    module.def("sequence_hashes", &sequence_hashes, "column"_a);
     module.def("prefixed_fingerprints", &prefixed_fingerprints, "prefixes"_a, "codes"_a, "fingerprints"_a);
     module.def("translate", [](const py::object& column) { return rewritten(column, translate); }, "column"_a);
     module.def("count_bases", [](const py::object& column) { return rewritten(column, count_bases); }, "column"_a);

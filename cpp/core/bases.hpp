@@ -9,11 +9,11 @@ namespace clonelink {
 
 constexpr int kCodon = 3;
 
-// A, C, G and T are 0 to 3. Anything else is 4.
+// A, C, G and T are 0 to 3, in either case. Anything else is 4.
 inline constexpr auto base_codes = [] {
     std::array<std::uint8_t, 256> codes{};
     for (auto& code : codes) code = 4;
-    for (std::uint8_t code = 0; code < 4; ++code) codes["ACGT"[code]] = code;
+    for (std::uint8_t code = 0; code < 4; ++code) codes["ACGT"[code]] = codes["acgt"[code]] = code;
     return codes;
 }();
 

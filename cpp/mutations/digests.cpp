@@ -5,18 +5,18 @@
 namespace clonelink {
 namespace {
 
-// A read that differs from the file's germline at a larger share of its bases may have a better one of another length.
-// Those of the same length are found with the genotype.
-constexpr double kSuspectShare = 0.12;
+// A read that differs from the file's germline at a larger share of its V bases may have a better one of another length
+// or far off. The genotype finds those of the same length that are closer than this.
+constexpr double kSuspectShare = 0.11;
 
 bool is_suspect(std::string_view sequence, std::string_view germline, Span junction, const Profile& profile) {
-    const std::string_view own = sequence.substr(0, junction.begin), original = germline.substr(0, junction.begin);
-    const auto start_of = [](std::string_view text) {
-        return std::find_if(text.begin(), text.end(), is_base) - text.begin();
-    };
-    const auto has_gap = [](std::string_view text) { return text.find('-') != std::string_view::npos; };
-    return profile.mutations > kSuspectShare * profile.sites || start_of(own) < start_of(original) || has_gap(own) ||
-           has_gap(original);
+    if (profile.v_mutations() > kSuspectShare * profile.v_sites()) return true;
+    // From the read's first base on, a gap in only one of the two is an indel or a gene of another length.
+    const std::size_t start = std::find_if(sequence.begin(), sequence.end(), is_base) - sequence.begin();
+    const auto is_gap = [](char letter) { return static_cast<int>(letter == '.') | static_cast<int>(letter == '-'); };
+    int out_of_step = 0;
+    for (std::size_t at = start; at < junction.begin; ++at) out_of_step |= is_gap(sequence[at]) ^ is_gap(germline[at]);
+    return out_of_step != 0 || !is_base(germline[start]);
 }
 
 template <class Letters>

@@ -207,7 +207,8 @@ private:
             const double per_unmutated = static_cast<double>(voters.size()) / all_unmutated;
             for (std::size_t allele = 0; allele < lineages.size(); ++allele) {
                 const double predicted = per_unmutated * (unmutated[allele] + kGrantedUnmutated);
-                lineages_[allele] = std::min(lineages[allele], kMostExcess * predicted);
+                // Less one, so that no lineage vouches for itself.
+                lineages_[allele] = std::max(std::min(lineages[allele], kMostExcess * predicted) - 1, 0.0);
             }
             unmutated_ = std::move(unmutated);
         }
@@ -317,8 +318,8 @@ Genotype find_genotype(const Reference& reference, const std::vector<GivenGermli
     workers.for_each(given.size(), [&](std::size_t at) {
         Allele allele = allele_of(reference, germlines[at].gapped);
         const int species = species_of(reference, allele);
-        given[at] = {PackedFlank(without_dots(germlines[at].gapped)), std::move(allele), species,
-                     hash_bytes(germlines[at].gapped.data(), germlines[at].gapped.size())};
+        const std::string flank = without_dots(germlines[at].gapped);
+        given[at] = {PackedFlank(flank), std::move(allele), species, hash_bytes(flank.data(), flank.size())};
     });
 
     const std::size_t count = rows.profiles.size();

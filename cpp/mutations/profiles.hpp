@@ -28,6 +28,7 @@ struct Profile {
 
     std::uint64_t covered(std::size_t word) const { return mutated[word] | low[word]; }
     std::int32_t v_mutations() const { return mutations - count_bits(mutated.back()); }
+    std::int32_t v_sites() const { return sites - count_bits(covered(kWords - 1)); }
     bool is_mutated(std::size_t site) const { return (mutated[site / 64] >> site % 64 & 1) != 0; }
     std::uint64_t shared(const Profile& other, std::size_t word) const {
         return mutated[word] & other.mutated[word] & ~((low[word] ^ other.low[word]) | (high[word] ^ other.high[word]));

@@ -263,7 +263,7 @@
 
     <xml name="germlines">
         <param argument="--germlines" type="data" format="fasta" multiple="true" optional="true" label="Reference V and J genes"
-               help="Only for sequences that have no germline_alignment and are not human or mouse."/>
+               help="Needed for species other than human, mouse and rhesus macaque. Give the same genes to every tool."/>
     </xml>
     <token name="@LINK_GERMLINES@"><![CDATA[
         #set $genes = []

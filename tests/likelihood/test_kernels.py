@@ -12,6 +12,7 @@ import pyarrow as pa
 import pytest
 
 from clonelink import _core
+from clonelink.germline.reference import load_germlines
 from tables import partition
 
 kernels = _core.likelihood
@@ -72,10 +73,13 @@ def indices(values):
     return np.array(values, np.int32)
 
 
+READING = load_germlines().kernel, False, (0, 0)  # profiles, without masks
+
+
 def mutations_of(rows):
     sequences, germlines, junctions = map(pa.array, zip(*rows, strict=True))
     return _core.mutations.Mutations(
-        _core.annotation.read_aligned(sequences, [germlines], junctions, False)[0], indices(range(len(rows))), 2
+        _core.annotation.read_aligned(sequences, [germlines], junctions, *READING)[0][0], indices(range(len(rows))), 2
     )
 
 
@@ -357,21 +361,16 @@ def test_alignments_that_are_out_of_step_are_unusable():
     assert mutations_of(rows).sites().tolist() == [sites, sites, 0, 0, 0, 0, 0]
 
 
-def test_only_changes_common_among_clones_are_taken_for_alleles():
+def test_only_changes_common_among_clones_are_discounted():
     germline, junction = "ACGT" * 30, "TGTGCCTGG"
     allele, private = "C" + germline[1:], germline[:-1] + "A"
     sequences = [allele] * 6 + [private] * 6 + [germline] * 6 + [allele]
     given = mutations_of([(sequence + junction, germline + junction, junction) for sequence in sequences])
     one_of_each_clone = [*range(7), *range(12, 19)]
-    mutations = given.without_common(indices([0] * 18 + [1]), indices(range(19)), indices(one_of_each_clone), 5, 0.3, 2)
+    mutations = given.without_common(indices([0] * 18 + [1]), indices(one_of_each_clone), 5, 0.3, 2)
     assert given.counts().tolist() == [1] * 12 + [0] * 6 + [1]
     assert mutations.counts().tolist() == [0] * 6 + [1] * 6 + [0] * 6 + [1]
     assert mutations.hashes()[0] == mutations.hashes()[12]
-    # Row 0 is now the only one of its clone that has the change, so there it is a mutation.
-    clones = indices([12, *range(1, 13), 12, *range(14, 19)])
-    assert given.without_common(indices([0] * 19), clones, indices(one_of_each_clone), 5, 0.3, 2).counts()[
-        :2
-    ].tolist() == [1, 0]
 
 
 def test_words_and_distances(simd):
@@ -405,12 +404,12 @@ def test_fuzzed_arguments_raise_and_never_crash():
         return lambda *values: call(**dict(zip(keywords, values, strict=True))), tuple(keywords.values())
 
     calls = [
-        (_core.annotation.read_aligned, (columns[0], [columns[1]], columns[2], False)),
+        (_core.annotation.read_aligned, (columns[0], [columns[1]], columns[2], *READING)),
         (
             _core.mutations.Mutations,
-            (_core.annotation.read_aligned(columns[0], [columns[1]], columns[2], False)[0], rows, 2),
+            (_core.annotation.read_aligned(columns[0], [columns[1]], columns[2], *READING)[0][0], rows, 2),
         ),
-        (mutations.without_common, (zeros, zeros, rows, 2, 0.3, 2)),
+        (mutations.without_common, (zeros, rows, 2, 0.3, 2)),
         (mutations.count_changes, (rows, zeros, 1, 2)),
         (kernels.count_words, (packed, zeros + 1, 2)),
         (kernels.sum_word_costs, (packed, indices([1] * 4**7), 2)),

@@ -17,6 +17,7 @@ from clonelink.clones.likelihood.terms.lookalikes import lookalike_table
 from clonelink.clones.likelihood.terms.sizes import SizePrior
 from clonelink.clones.settings import Settings
 from clonelink.clones.space import JunctionSpace
+from clonelink.germline.options import GermlineOptions
 from clonelink.repertoire.inputs import Inputs
 from tables import partition
 
@@ -35,7 +36,7 @@ def doubts(groups, *triples, hashes=None):
 def sample_of(frame):
     settings = Settings.from_keywords({})
     chains = Inputs.of(frame).read(settings.chains, settings.method.needs(settings.chains))
-    return observe(JunctionSpace(chains, settings.method.distances, 1), use_light_chains=True)
+    return observe(JunctionSpace(chains, settings.method.distances, 1), GermlineOptions(), use_light_chains=True)
 
 
 def model_of(frame):

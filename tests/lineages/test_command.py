@@ -5,6 +5,7 @@ import os
 import random
 import re
 import subprocess
+from io import StringIO
 from pathlib import Path
 
 import pandas as pd
@@ -12,35 +13,14 @@ import pytest
 from Bio import Phylo, SeqIO
 
 import clonelink
+from chains import JUNCTION, J, V, changed, clone, flank
 from clonelink.ancestry import build, plan
 from clonelink.ancestry.options import LineageOptions
-from clonelink.germline.reference import load_germlines
 from clonelink.options import as_flag
 from tables import read_tsv, write_tsv
 
-GENES = {gene.name: gene for gene in load_germlines().genes}
-JUNCTION = "TGTGCGAAAGATCCTCCGTATTACGATTTTTGGAGTGGTCCCTTTGACTACTGG"
 FLAWS = {"junction_indels": 0.01, "v_indels": 0.01, "own_alleles": 0.3, "miscalls": 0.1, "unknown_bases": 0.002}
-FILES = ("rows.tsv", "lineages.tsv", "nodes.tsv", "trees.nwk", "clones.json")
-
-
-def flank(name):
-    gene = GENES[name]
-    return (gene.sequence[: gene.edge] if gene.kind == "V" else gene.sequence[gene.edge :]).replace(".", "")
-
-
-V, J = flank("IGHV3-23*01"), flank("IGHJ4*02")
-
-
-def changed(bases, *sites):
-    return "".join("CGTA"["ACGT".index(base)] if site in sites else base for site, base in enumerate(bases))
-
-
-def clone(v_flanks, junctions=JUNCTION, **columns):
-    """Plain sequences of one clone."""
-    rows = pd.DataFrame({"v": v_flanks, "junction": junctions, "v_call": "IGHV3-23*01", "j_call": "IGHJ4*02"})
-    ids = [f"row{number}" for number in rows.index]
-    return rows.assign(sequence_id=ids, sequence=rows.pop("v") + rows.junction + J, clone_id="1").assign(**columns)
+FILES = ("rows.tsv", "lineages.tsv", "nodes.tsv", "trees.nwk", "clones.json", "genotype.tsv", "genotype.fasta")
 
 
 def differences(a, b):
@@ -100,7 +80,8 @@ def test_the_files_agree_with_each_other(run, bulk):
     assert lengths.to_dict() == lineages.tree_mutations[lengths.index].astype(int).to_dict()
     assert set(lengths.index) == set(lineages.index[lineages.sequences.astype(int) >= 2])
 
-    trees = list(Phylo.parse(out / "trees.nwk", "newick"))
+    airr = json.loads((out / "clones.json").read_text())
+    trees = [Phylo.read(StringIO(each["tree"]), "newick") for each in airr["Clone"]]
     branches = {
         (child.name, clade.name, child.branch_length)
         for tree in trees
@@ -110,9 +91,12 @@ def test_the_files_agree_with_each_other(run, bulk):
     assert branches == {(node.Index, node.parent, int(node.mutations)) for node in nodes.itertuples() if node.parent}
     records = {record.id: str(record.seq) for path in out.glob("fasta/*") for record in SeqIO.parse(path, "fasta")}
     assert records == nodes.sequence_alignment.to_dict()
-    airr = json.loads((out / "clones.json").read_text())
     assert [node for each in airr["Clone"] for node in each["nodes"]] == airr["Node"]
-    assert [each["tree"] for each in airr["Clone"]] == (out / "trees.nwk").read_text().split()
+    for tree, tipped in zip(trees, Phylo.parse(out / "trees.nwk", "newick"), strict=True):
+        depths = {clade.name: depth for clade, depth in tree.depths().items()}
+        tips = {clade.name: depth for clade, depth in tipped.depths().items() if clade.is_terminal()}
+        assert tips == {name: depth for name, depth in depths.items() if "_inferred" not in name}
+        assert tipped.total_branch_length() == tree.total_branch_length()
     observed = {node["node_id"]: node["sequence_id"] for node in airr["Node"] if node["node_type"] == "observed"}
     assert observed == in_trees.groupby("node").sequence_id.min().to_dict()
 
@@ -201,9 +185,10 @@ def test_a_germline_that_no_reference_has():
     assert found.nodes.mutations.sum() == 3
 
 
-def test_a_naive_sequence_that_the_file_gives_whole_is_kept():
-    read = changed(JUNCTION, 14)  # among the inserted bases, where no gene could tell
-    rows = clone([V, changed(V, 3)], read, germline_alignment=V + JUNCTION + J)
+def test_a_germline_without_n_is_no_known_ancestor():
+    """IgBLAST writes one whenever it sees no insertion, and pastes its genes together even if that makes a stop."""
+    with_stop = JUNCTION[:12] + "TAG" + JUNCTION[15:]
+    rows = clone([V, changed(V, 3)], germline_alignment=V + with_stop + J)
     assert clonelink.lineages(rows.assign(sequence_alignment=rows.sequence)).lineages.naive_junction[0] == JUNCTION
 
 

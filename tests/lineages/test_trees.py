@@ -116,9 +116,13 @@ def test_an_unsampled_ancestor_is_inferred():
 
 
 def test_missing_bases_are_no_mutations():
-    whole = changed(ROOT, 1, 15)
-    parents, nodes, places = tree_of(ROOT, ["N" * 10 + whole[10:], whole])
-    assert (parents, nodes, places) == ([-1, 0], [ROOT, whole], [1, 1])
+    whole = changed(ROOT, 15)
+    assert tree_of(ROOT, ["N" * 10 + whole[10:], whole]) == ([-1, 0], [ROOT, whole], [1, 1])
+
+
+def test_a_mutation_that_one_read_covers_is_not_on_the_trunk():
+    shared, whole = changed(ROOT, 15), changed(ROOT, 1, 15)
+    assert tree_of(ROOT, ["N" * 10 + whole[10:], whole]) == ([-1, 0, 1], [ROOT, shared, whole], [1, 2])
 
 
 def test_ties_go_by_abundance_isotype_and_hot_spots():

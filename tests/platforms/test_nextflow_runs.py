@@ -147,8 +147,9 @@ def test_kept_ids_and_groups_pass_through(studies, tmp_path, cli):
     assert again["id_changes"]
 
 
-def test_airrflow_gets_each_subjects_rows_with_germlines_however_they_were_cut(studies, tmp_path, cli):
-    clones = Pipeline(tmp_path / "clones", cli=cli).clonal_grouping(*studies["bulk"], with_report=False)["clones"]
+@pytest.mark.parametrize("kind", ["bulk", "cells"])
+def test_airrflow_gets_each_subjects_rows_with_germlines_however_they_were_cut(studies, tmp_path, cli, kind):
+    clones = Pipeline(tmp_path / "clones", cli=cli).clonal_grouping(*studies[kind], with_report=False)["clones"]
     passed = {}
     for shards in (1, 3):
         params = {"shards": shards, "lineage_args": "--top 1"}

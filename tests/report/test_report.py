@@ -14,6 +14,7 @@ from clonelink.clones.settings import Settings
 from clonelink.describe.abundance import Census
 from clonelink.describe.options import StudyOptions
 from clonelink.describe.study import Study, study_needs
+from clonelink.germline.options import GermlineOptions
 from clonelink.pages.clones.methods import methods_paragraph
 from clonelink.pages.clones.page import REASONS
 from clonelink.pages.clones.plots import plot_distances
@@ -59,7 +60,8 @@ def methods_of(frame, **options):
     settings, study_options = Settings.from_keywords({"method": "hierarchical", **options}), StudyOptions()
     needs = study_needs(settings.chains, study_options) | settings.method.needs(settings.chains)
     grouping = group(Inputs.of(frame).read(settings.chains, needs), settings.method, 1)
-    return methods_paragraph(Study(Census(grouping.chains, grouping.clone_ids), study_options, 1), Run.of(grouping))
+    study = Study(Census(grouping.chains, grouping.clone_ids), study_options, GermlineOptions(), 1)
+    return methods_paragraph(study, Run.of(grouping))
 
 
 def test_a_bulk_report(report, bulk):

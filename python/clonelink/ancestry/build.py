@@ -67,7 +67,6 @@ class Builder:
         germlines = load_germlines(options.germlines)
         self.genotypes = GenotypeTable(descendants.genotype, germlines)
         self._allele_calls = descendants.chains.all.plain_calls("v_call", ALLELES).at(descendants.places).spelled()
-        self._pools_subjects = options.pool_subjects
         self.kernel = _core.ancestry.Clones(
             descendants.alignments,
             rows=descendants.places[aligned],
@@ -171,7 +170,7 @@ class Builder:
         alleles = self.genotypes.add(
             found["allele"],
             usual(self._allele_calls.at(inside)),
-            Categories.of_one(len(clones), "") if self._pools_subjects else subjects,
+            subjects,
             is_unmutated=np.bincount(chains, self._has_unmutated_v[inside]) > 0,
         )
         reasons = np.where((fitting == 0) & descendants.has_sequences, Reason.NO_ALIGNMENT, plan.reasons[clones])

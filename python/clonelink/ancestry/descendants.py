@@ -106,7 +106,7 @@ def find_descendants(chains: Chains, options: LineageOptions, threads: int) -> D
     aligned = rows_where(has_bytes[places] & (lengths <= _core.ancestry.LONGEST_JUNCTION))
     clones, hashes = numbers[rows] - 1, np.zeros(len(rows), np.uint64)
     differences, hashes[aligned] = _core.annotation.read_whole(alignments, places[aligned], threads)
-    genotype = find_genotype(chains, places[aligned], differences, clones[aligned], options, threads, ALIGNMENTS)
+    genotype = find_genotype(chains, places[aligned], differences, clones[aligned], options, threads, digest=ALIGNMENTS)
     known, orphans = rows_where(~genotype.orphans), aligned[genotype.orphans]
     if len(orphans) > max(_MOST_ORPHANS * len(aligned), _FEWEST_TO_JUDGE):
         raise DataError(

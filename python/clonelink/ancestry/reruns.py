@@ -13,7 +13,7 @@ _ALWAYS = (
     *("changes_aa", "indel_count", "clone_subgroup", "node", "lineage_note"),
 )
 _IF_ALIGNED = ("v_sequence_start", "sequence_alignment", "germline_alignment")  # which then stand just before those
-_IF_NEEDED = ("junction_length", "productive", "sequence")  # and these before them, if they were replaced
+_IF_NEEDED = ("junction_length", "rev_comp", "productive", "sequence")  # and these before them, if they were replaced
 
 
 def columns_before(header: Sequence[str]) -> list[tuple[int, str]]:

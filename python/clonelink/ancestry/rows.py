@@ -110,10 +110,14 @@ class RowResults:
         lacking = partial(_lacks, self.sources)
         if lacking("locus"):
             made["locus"] = lambda _, span: _core.rows.take(["", *LOCI], descendants.chains.loci[span])
-        if self._has_other_lengths:
-            made["junction_length"] = lengths
+        mended: dict[str, MadeColumn] = {"junction_length": lengths} if self._has_other_lengths else {}
         if counts["fits"].any():
-            made |= {name: texts(name, self._own) for name in ("productive", "sequence") if lacking(name)}
+            mended |= {name: texts(name, self._own) for name in ("productive", "sequence") if lacking(name)}
+            if lacking("rev_comp"):  # R's reader warns of an empty one
+                mended["rev_comp"] = lambda _, span: _core.rows.take(["F"], np.zeros_like(self._own[span]))
+        # Those that the input lacks come first, which is where a run on this output will keep them.
+        made |= {name: mended[name] for name in sorted(mended, key=self.sources[0].has)}
+        if counts["fits"].any():
             made["v_sequence_start"] = starts
             made["sequence_alignment"] = lambda _, span: self._alignments(span)
             made["germline_alignment"] = texts("naive", self._of_germline)

@@ -82,7 +82,7 @@ def learn_allele_odds(annotator: Annotator, germlines: Germlines, reads: pa.Arra
     chains = Rearrangements(
         v=Calls.parse(alleles, CallOptions(gene_calls="first")),
         j=Calls.parse(Categories.of(j_calls), CallOptions(gene_calls="first")),
-        junctions=_core.rows.fingerprints(junctions).view(np.uint64),
+        junctions=_core.rows.sequence_hashes(junctions),
         lengths=lengths_of(junctions),
         subjects=np.zeros(len(reads), np.int32),
     )

@@ -1,5 +1,6 @@
 """Each subject's V alleles, and so each chain's germline and mutations. Grouping, tables and lineages read these."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,9 +12,7 @@ from clonelink.germline.options import GermlineOptions
 from clonelink.germline.reference import load_germlines
 from clonelink.mutations.alignments import GERMLINES, PROFILES, distinct_values, field_of
 from clonelink.mutations.rows import Mutations
-from clonelink.progress import step
 from clonelink.repertoire.chains import Chains
-from clonelink.tables import compute as pc
 
 
 @dataclass(frozen=True)
@@ -34,7 +33,6 @@ class Genotype:
         return self.changes.at(np.where(orphans, -1, np.arange(len(orphans), dtype=np.int32)))
 
 
-@step("Find the alleles")
 def find_genotype(
     chains: Chains,
     places: Places,
@@ -42,17 +40,22 @@ def find_genotype(
     clones: Groups,
     options: GermlineOptions,
     threads: int,
+    *,
     digest: str = PROFILES,
+    apart: Sequence[str] = (),
 ) -> Genotype:
-    """For these of all chains, which the other arrays follow. The clones may be rough."""
+    """For these of all chains, which the other arrays follow. The clones may be rough.
+
+    Subjects keep their own alleles even if their clones are pooled. So do the groups of the columns `apart`.
+    """
     every, rows = chains.all, chains.all.rows_of(places)
     if (germlines := field_of(every, digest, GERMLINES)) is None:
         return Genotype(_core.mutations.Genotype(), differences)
-    groups = (chains.repertoire.label(name).codes[rows] for name in chains.options.group_by)
+    groups = (chains.repertoire.label(name).codes[rows] for name in apart)
     own = Rearrangements(
         v=every.plain_calls("v_call").at(places),
         j=every.plain_calls("j_call").at(places),
-        junctions=_core.rows.fingerprints(pc.ascii_upper(every.junctions))[places].view(np.uint64),
+        junctions=_core.rows.sequence_hashes(every.junctions)[places],
         lengths=every.lengths[places],
         subjects=group_numbers(chains.subjects[rows], *groups),
     )

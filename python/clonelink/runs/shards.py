@@ -16,7 +16,7 @@ def assign_shards(chains: Chains, count: int, *, by_length: bool) -> Groups:
 
     Cutting `by_length` gives more and evener pieces, but suits only the methods that keep lengths apart.
     """
-    pieces = group_numbers(*scope_of(chains)) if by_length else find_territories(chains, find_classes(chains))
+    pieces = _pieces(chains, by_length=by_length)
     sizes = np.bincount(pieces).astype(float)
     costs = sizes + sizes**2 / _PAIRS_PER_ROW
     # A later step may allow no ambiguous letters, so a piece that has only such rows cannot be a shard by itself.
@@ -32,3 +32,14 @@ def assign_shards(chains: Chains, count: int, *, by_length: bool) -> Groups:
     shard_of_unit = np.arange(units.max() + 1, dtype=np.int32) % np.int32(len(loads))
     shard_of_unit[units[chains.members]] = shard_of_piece[pieces]
     return shard_of_unit[units]
+
+
+def _pieces(chains: Chains, *, by_length: bool) -> Groups:
+    """For each member, the group that must stay in one shard."""
+    if by_length:
+        return group_numbers(*scope_of(chains))
+    # Finished clones are cut for `lineages`, whose genotypes need all of a subject's rows of each V family.
+    is_grouped = all("clone_note" in source.table.header for source in chains.repertoire.sources)
+    if is_grouped and (len(chains.all.lights) or chains.options.group_by):
+        return group_numbers((chains.subjects * (not chains.options.pool_subjects))[chains.members])
+    return find_territories(chains, find_classes(chains))

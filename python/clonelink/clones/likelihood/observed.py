@@ -75,7 +75,9 @@ def observe(space: JunctionSpace, genes: GermlineOptions, *, use_light_chains: b
         if not mutations:
             return items
         if items is heavy:  # a shard has only some of a subject's light chains of each family
-            mutations = find_genotype(chains, rows, mutations, own_clones, genes, threads).changes
+            mutations = find_genotype(
+                chains, rows, mutations, own_clones, genes, threads, apart=options.group_by
+            ).changes
         hashes = items.hashes[items.of_rows]
         return items.with_mutations(
             without_recurrent(mutations, chains, rows, own_clones, families[own], hashes, threads)

@@ -1,12 +1,13 @@
 """The page of lineage trees, and each tree as a file for a paper."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 from matplotlib import colormaps
 from matplotlib.colors import to_hex
 
@@ -95,11 +96,23 @@ class LineageFiles:
                     "lineages.html",
                     counts=results.counts(),
                     clones=shown,
+                    genotypes=_genotypes(results),
                     most_spelled=_MOST_SPELLED,
                     sure=_SURE,
                     doubtful=_DOUBTFUL,
                 )
             )
+
+
+def _genotypes(results: RowResults) -> list[dict[str, Any]]:
+    """For each subject: its alleles, and those of them that no reference has."""
+    of_subjects = defaultdict(list)
+    for allele in pa.table(results.genotypes.columns()).to_pylist():
+        of_subjects[allele["subject_id"]].append(allele)
+    return [
+        {"subject": subject, "alleles": own, "new": [allele for allele in own if allele["source"] != "reference"]}
+        for subject, own in of_subjects.items()
+    ]
 
 
 def _drawing(builder: Builder, tree: Tree, chains: list[dict[str, Any]], colouring: _Colouring) -> TreeDrawing:

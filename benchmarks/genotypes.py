@@ -21,7 +21,7 @@ from clonelink.germline.genes import PACKAGED
 from clonelink.germline.reference import human_genes, load_germlines
 
 FLANK = 309  # IMGT's columns before the cysteine
-NEW_ALLELES, SELECTED, SEEDS = 6, 10, (101, 102, 103)  # the first two are numbers of genes, among the 25 commonest
+NEW_ALLELES, SELECTED, SEEDS = 6, 10, (201, 202, 203)  # the first two are numbers of genes, among the 25 commonest
 KNOWN = {gene.sequence[: gene.edge] for gene in load_germlines().genes if gene.kind == "V"}
 REAL = {
     "Galson, blood": "real/galson2020_covid",

@@ -30,6 +30,8 @@ constexpr double kMostMutatedWitness = 0.08;
 // Changes are linked if each goes with the others: by a G-test at p = 0.00001, and with at most this many lineages
 // against it for each in the smaller group that has all or none.
 constexpr double kLinkedG = 19.5, kMostMixed = 0.5;
+// There are so many pairs of hot spots that a few lineages share one by chance.
+constexpr int kFewestWithPair = 7;
 // They are fixed if nearly all lineages have each. Selection may come close to that for one or two changes.
 constexpr double kFixedShare = 0.95;
 constexpr int kFewestFixedOfFew = 25, kFewestFixedOfMany = 10;
@@ -170,7 +172,8 @@ private:
     // Two changes in one codon can be one selected residue.
     bool is_linked() const {
         const bool spans_codons = changes_.front() / 4 / kCodon != changes_.back() / 4 / kCodon;
-        return spans_codons &&
+        const bool is_chance = changes_.size() < kManyChanges && linkages_[0].counts[1][1] < kFewestWithPair;
+        return spans_codons && !is_chance &&
                std::all_of(linkages_.begin(), linkages_.end(), [](const Linkage& one) { return one.is_tight(); });
     }
 

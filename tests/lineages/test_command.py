@@ -322,8 +322,8 @@ def test_the_manual_names_every_option_reason_and_column(cells):
     manual = (Path(__file__).parents[2] / "docs/lineages.md").read_text()
     found = clonelink.lineages(cells)
     columns = [*found.rows.columns[len(cells.columns) :], *found.lineages, *found.nodes]
-    options = map(as_flag, LineageOptions.declared().keys() - {"subject_per_file"})
-    assert [name for name in (*columns, *plan.REASONS[1:], *options) if f"`{name}" not in manual] == []
+    options = map(as_flag, LineageOptions.declared().keys() - {"subject_per_file", "genotype"})
+    assert [name for name in (*columns, *plan.REASONS[1:], *options, "--no-genotype") if f"`{name}" not in manual] == []
 
 
 def test_the_next_tools_take_the_files(run, bulk, tmp_path):

@@ -146,6 +146,10 @@ def test_lineages_needs_the_genes_that_clones_had(cli, tmp_path):
     given, clones = write_tsv(rows.drop(columns="clone_id"), tmp_path / "in.tsv"), tmp_path / "clones.tsv"
     cli("clones", given, "-o", clones, "--germlines", genes)
     assert "give the same genes" in cli("lineages", clones, "-o", tmp_path / "out", status=1).err
+    (others := tmp_path / "others.fasta").write_text(f">IGHV99-1*01\n{V}TGTGCGAAAGA\n")
+    assert "other --germlines" in cli("lineages", clones, "-o", tmp_path / "out", "--germlines", others, status=1).err
+    cli("clones", clones, "-o", tmp_path / "again.tsv")
+    cli("lineages", tmp_path / "again.tsv", "-o", tmp_path / "without", "--min-size", 1)
     cli("lineages", clones, "-o", tmp_path / "out", "--germlines", genes)
     assert set(read_tsv(tmp_path / "out/rows.tsv").mu_count) == {"0"}
 

@@ -14,7 +14,7 @@ workflow LINEAGE_TREES {
         ch_pieces = ch_clones.map { meta, clones -> [[id: meta.id, dataset: meta], clones] }
     }
     else {
-        // Cut by subject and V family under any method: a subject's own alleles are told from all rows of a V gene.
+        // Never cut by length, whatever the method was: a genotype needs all of a subject's rows of a V family.
         CLONELINK_SPLIT_CLONES(ch_clones.map { meta, clones -> [meta, clones, []] }, shards, 'likelihood')
         ch_pieces = CLONELINK_SPLIT_CLONES.out.shards
             .transpose()

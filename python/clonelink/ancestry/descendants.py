@@ -133,13 +133,11 @@ def find_descendants(chains: Chains, options: LineageOptions, threads: int) -> D
 
 
 def _require_same_genes(repertoire: Repertoire, options: LineageOptions) -> None:
-    if not options.germlines:
-        raise DataError(
-            f"{repertoire.name}: these clones were made with --germlines, as its column {USERS_GENES} shows; give the "
-            "same genes here"
-        )
     if set(repertoire.label(USERS_GENES).values) - {"", load_germlines(options.germlines).fingerprint}:
-        logger.warning(f"{repertoire.name}: these clones were made with other genes than those of --germlines")
+        raise DataError(
+            f"{repertoire.name}: these clones were made with {'other ' if options.germlines else ''}--germlines, as "
+            f"its column {USERS_GENES} shows; give the same genes here, or run `clonelink clones` again first"
+        )
 
 
 def _number_clones(chains: Chains, options: LineageOptions) -> tuple[Groups, list[str], bool]:

@@ -10,6 +10,7 @@ from clonelink.arrays import Categories, Codes, Groups, group_numbers, ids_by_ap
 from clonelink.clones.light_chains import split_by_light_chain
 from clonelink.clones.method import Clusters, Method
 from clonelink.clones.space import JunctionSpace
+from clonelink.germline.reference import USERS_GENES
 from clonelink.repertoire.chains import Chains
 from clonelink.repertoire.notes import as_column
 
@@ -41,7 +42,12 @@ class Grouping:
         kept = {} if self.highest_id is None else {HIGHEST_ID: np.full(len(self.clone_ids), self.highest_id, np.int32)}
         kinds = self.clusters.links
         links = {"clone_link": Categories(_for_rows(self.chains, kinds.codes), kinds.values)} if kinds else {}
-        stamps = {name: Categories.of_one(len(self.clone_ids), value) for name, value in self.method.stamps().items()}
+        # An earlier run's stamp must not pass for this one's.
+        stale = {USERS_GENES: ""} if any(source.has(USERS_GENES) for source in self.chains.repertoire.sources) else {}
+        stamps = {
+            name: Categories.of_one(len(self.clone_ids), value)
+            for name, value in (stale | self.method.stamps()).items()
+        }
         return {"clone_id": self.clone_ids, **heavy, **links, **kept, **stamps, "clone_note": as_column(self.notes)}
 
 

@@ -231,10 +231,17 @@ std::optional<Alignment> with_closer_v(std::string_view sequence, std::string_vi
         ++sites, mismatches += code_of(own[column]) != code_of(original[column]) ? 1 : 0;
     }
     const std::string flank = reversed(bases_of(own));
+    const int score = PackedFlank::Difference{{}, mismatches, sites}.score() - gaps * gap_cost(kCodon);
+    // Most suspects are only much mutated, which one look at the genes as they stand tells.
+    if (gaps == 0 && sites == static_cast<int>(flank.size())) {
+        const GenePlaces closest = reference.closest(flank, reference.v_genes());
+        if (closest.empty()) return {};
+        const PackedFlank::Difference straight = PackedFlank(flank).difference(reference.genes()[closest[0]].packed);
+        if (!is_far_closer(straight.score() - score, sites, straight.mismatches)) return {};
+    }
     const GenePlaces alike = reference.closest(reversed(bases_of(original)), reference.v_genes(), kMostUnlikeAllele);
     const VMatch match = reference.find_v(flank, alike);
     if (match.genes.empty()) return {};
-    const int score = PackedFlank::Difference{{}, mismatches, sites}.score() - gaps * gap_cost(kCodon);
     const PackedFlank::Difference& found = match.difference;
     // It covers more of the read or spares it an indel, at no cost.
     const bool is_better =

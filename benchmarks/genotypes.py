@@ -1,4 +1,4 @@
-"""Prints the tables of docs/genotype.md. It needs TIgGER (Debian's r-cran-tigger), and takes about ten minutes.
+"""Prints the tables of docs/genotype.md. It needs TIgGER (Debian's r-cran-tigger), and takes about half an hour.
 
 pip download --no-deps sadie-antibody==2.1.1
 python benchmarks/genotypes.py "$CLONELINK_REFERENCE_DATA" sadie_antibody-2.1.1-*.whl
@@ -10,10 +10,12 @@ import sys
 import tempfile
 import time
 from dataclasses import dataclass
+from operator import ne
 from pathlib import Path
 
 import pandas as pd
 from annotation_speed import igblast
+from Bio import Seq
 from timing import Bench, row, table
 
 import clonelink
@@ -29,6 +31,13 @@ REAL = {
     "Turner, lymph node": "single-cell/turner2020_P05",
     "Palanichamy, blood and CSF": "real/palanichamy2014_ms",
     "Goldstein, mice": "single-cell/goldstein2019_mouse",
+}
+OTHERS = {
+    "AIRRSHIP": ("airrship", ["airrship"]),
+    "partis": ("partis", ["partis", "partis_indel"]),
+    "GenAIRR, clones": ("genairr", ["clones"]),
+    "GenAIRR, 5% mutated": ("genairr", ["mut05"]),
+    "GenAIRR, 15% mutated": ("genairr", ["mut15"]),
 }
 TIGGER = """
 suppressMessages(library(tigger))
@@ -111,7 +120,6 @@ def print_simulations(bench):
         "Rows",
         "Naive cells",
         "Wrong V",
-        "Stated",
         "With `--no-genotype`",
         "New alleles found",
         "False",
@@ -132,11 +140,9 @@ def print_simulations(bench):
                 rows.to_csv(path, sep="\t", index=False)
                 lines = bench.run("Rscript", script, path, PACKAGED / "human.fasta").printed.splitlines()
                 theirs = {line.split()[1][:FLANK] for line in lines if line.startswith("allele ")}
-                lineages = found.lineages
                 results.append(
                     {
                         "wrong": wrong_ancestors(donor, found),
-                        "stated": (lineages.naive_sequence_errors - lineages.naive_junction_errors).mean(),
                         "without": wrong_ancestors(donor, clonelink.lineages(rows, top=1, genotype=False)),
                         "ours": len(ours & donor.new_alleles),
                         "our_false": len(ours - donor.new_alleles),
@@ -153,36 +159,48 @@ def print_simulations(bench):
                 f"{size:,}",
                 f"{naive_share:.0%}",
                 f"{mean.wrong:.1%}",
-                f"{mean.stated:.2f}",
                 f"{mean.without:.1%}",
                 *counts,
                 ratio,
             )
 
 
+def translate(flank):
+    bases = flank.replace(".", "")
+    return Seq.translate(bases[len(bases) % 3 :])
+
+
 def print_real(data):
-    table(
-        "Data",
-        "Ancestors with 10 or more mutations",
-        "V gene of no reference",
-        "From the input",
-        "New alleles",
-        "Median mutations",
-    )
+    table("Data", "Ancestors", "New allele", "The input's allele", "V protein of no reference", "Median mutations")
+    proteins = {translate(flank) for flank in KNOWN}
     for name, path in REAL.items():
-        found = clonelink.lineages(
-            clonelink.assign_clones(clonelink.read_repertoire(data / f"repertoires/{path}.tsv.gz")), top=1
-        )
-        sources = found.genotype.drop_duplicates("allele").set_index("allele").source
-        of_mutated = sources[found.lineages.naive_v_allele[found.lineages.mu_count.fillna(0) >= 10]]
-        shares = (f"{of_mutated.isin(kinds).mean():.1%}" for kinds in (["unmutated_rows", "mutated_rows"], ["input"]))
-        row(
-            name,
-            f"{len(of_mutated):,}",
-            *shares,
-            sources.str.endswith("rows").sum(),
-            f"{found.rows.mu_count.median():.0f}",
-        )
+        rows = clonelink.assign_clones(clonelink.read_repertoire(data / f"repertoires/{path}.tsv.gz"))
+        found = clonelink.lineages(rows, top=1)
+        alleles = found.genotype.drop_duplicates("allele")
+        mutated = found.lineages.query("mu_count >= 10").merge(alleles, left_on="naive_v_allele", right_on="allele")
+        is_new = [translate(gene[:FLANK]) not in proteins for gene in mutated.sequence]
+        kinds = mutated.source.str.endswith("rows"), mutated.source == "input", (mutated.source != "reference") & is_new
+        shares = (f"{kind.mean():.1%}" for kind in kinds)
+        row(name, f"{len(mutated):,}", *shares, f"{found.rows.mu_count.median():.0f}")
+
+
+def print_calibration(data):
+    """In V and J outside the junction, on other groups' simulations."""
+    table("Simulation", "Clones", "Wrong bases", "Stated")
+    for name, (file, sets) in OTHERS.items():
+        truth = pd.read_csv(data / f"reads/{file}.truth.tsv.gz", sep="\t", dtype=str).set_index("sequence_id")
+        rows = clonelink.annotate(data / f"reads/{file}.fasta.gz").join(truth.add_prefix("its_"), on="sequence_id")
+        rows = rows[rows.its_set.isin(sets)]
+        rows["clone_id"] = rows.get("its_true_clone", rows.sequence_id).fillna(rows.sequence_id)
+        found = clonelink.lineages(rows, top=1).lineages.dropna(subset="naive_sequence_errors")
+        found = found.merge(rows.drop_duplicates("clone_id")[["clone_id", "its_v_call", "its_j_call"]])
+        wrong = []
+        for clone in found.itertuples():
+            before, _, after = clone.naive_alignment.replace(".", "").rpartition(clone.naive_junction)
+            v, j = (human_genes()[call.split(",")[0]] for call in (clone.its_v_call, clone.its_j_call))
+            wrong.append(sum(map(ne, before[::-1], v.bases[: v.anchor][::-1])) + sum(map(ne, after, j.bases[j.edge :])))
+        stated = found.naive_sequence_errors - found.naive_junction_errors
+        row(name, f"{len(found):,}", f"{sum(wrong) / len(wrong):.2f}", f"{stated.mean():.2f}")
 
 
 def print_allele_calls(data, wheel, bench):
@@ -211,4 +229,5 @@ if __name__ == "__main__":
         bench = Bench(Path(temporary), repeats=1)
         print_simulations(bench)
         print_real(Path(sys.argv[1]))
+        print_calibration(Path(sys.argv[1]))
         print_allele_calls(Path(sys.argv[1]), sys.argv[2], bench)

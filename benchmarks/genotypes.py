@@ -1,4 +1,4 @@
-"""Prints the tables of docs/genotype.md. It needs TIgGER (Debian's r-cran-tigger), and takes about half an hour.
+"""Prints the tables of docs/genotype.md. It needs TIgGER (Debian's r-cran-tigger), and takes about ten minutes.
 
 pip download --no-deps sadie-antibody==2.1.1
 python benchmarks/genotypes.py "$CLONELINK_REFERENCE_DATA" sadie_antibody-2.1.1-*.whl
@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from operator import ne
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from annotation_speed import igblast
 from Bio import Seq
@@ -179,7 +180,7 @@ def print_real(data):
         alleles = found.genotype.drop_duplicates("allele")
         mutated = found.lineages.query("mu_count >= 10").merge(alleles, left_on="naive_v_allele", right_on="allele")
         is_new = [translate(gene[:FLANK]) not in proteins for gene in mutated.sequence]
-        kinds = mutated.source.str.endswith("rows"), mutated.source == "input", (mutated.source != "reference") & is_new
+        kinds = mutated.source.str.endswith("rows"), mutated.source == "input", (mutated.source != "reference") & np.array(is_new)
         shares = (f"{kind.mean():.1%}" for kind in kinds)
         row(name, f"{len(mutated):,}", *shares, f"{found.rows.mu_count.median():.0f}")
 

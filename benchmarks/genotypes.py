@@ -180,7 +180,11 @@ def print_real(data):
         alleles = found.genotype.drop_duplicates("allele")
         mutated = found.lineages.query("mu_count >= 10").merge(alleles, left_on="naive_v_allele", right_on="allele")
         is_new = [translate(gene[:FLANK]) not in proteins for gene in mutated.sequence]
-        kinds = mutated.source.str.endswith("rows"), mutated.source == "input", (mutated.source != "reference") & np.array(is_new)
+        kinds = (
+            mutated.source.str.endswith("rows"),
+            mutated.source == "input",
+            (mutated.source != "reference") & np.array(is_new),
+        )
         shares = (f"{kind.mean():.1%}" for kind in kinds)
         row(name, f"{len(mutated):,}", *shares, f"{found.rows.mu_count.median():.0f}")
 

@@ -92,7 +92,8 @@ def main(data):
 
     donors = clonelink.read_repertoire([path for path, name in files if name == "Ghraichy"])
     for threshold in (0.09, 0.15):
-        scores = clonelink.evaluate(clonelink.assign_clones(donors, threshold=threshold, pool_subjects=True))
+        pooled = clonelink.assign_clones(donors, threshold=threshold, pool_subjects=True)
+        scores = clonelink.evaluate(pooled, same_length=True)
         print(f"Ghraichy at {threshold}: {scores.specificity:.4%}, {scores.cross_subject_row_share:.1%} of rows")
 
 

@@ -24,6 +24,7 @@
             --subject-column=$quote(str($subject_column))
         #end if
         --id-scope $id_scope
+        $same_length
         --by-length lengths.tsv
         @THREADS@
         > '$scores'
@@ -46,6 +47,8 @@
             <option value="all">In all rows</option>
             <option value="subject">Only within one subject</option>
         </param>
+        <param argument="--same-length" type="boolean" truevalue="--same-length" falsevalue="" label="Count only pairs with one junction length"
+               help="As Gupta et al. 2017 did."/>
     </inputs>
     <outputs>
         <data name="lengths" format="tabular" from_work_dir="lengths.tsv" label="${tool.name} on ${on_string}: scores by junction length"/>

@@ -31,14 +31,14 @@ def ratio(part, whole):
     return part / whole if whole else None
 
 
-def brute_force(rows, length=None):
+def brute_force(rows, length=None, same_length=False):
     """Lists every pair."""
     rows = [
         (subject, len(junction), (subject, truth), -at - 1 if clone is None else clone)
         for at, (subject, junction, truth, clone) in enumerate(rows)
     ]
     chosen = [row for row in rows if length in (None, row[1])]
-    pairs = [(a, b) for a, b in combinations(chosen, 2) if a[1] == b[1]]
+    pairs = [(a, b) for a, b in combinations(chosen, 2) if a[1] == b[1] or not same_length]
     count = Counter((a[2] == b[2], a[3] == b[3]) for a, b in pairs)
     hits, wrong, missed, apart = count[True, True], count[False, True], count[True, False], count[False, False]
     across = [a[3] != b[3] for a, b in pairs if a[0] != b[0]]
@@ -62,11 +62,11 @@ def brute_force(rows, length=None):
     }
 
 
-@given(ROWS)
-def test_scores_equal_a_count_of_pairs(rows):
-    found = clonelink.evaluate(pd.DataFrame(rows, columns=COLUMNS), id_scope="all")
+@given(ROWS, st.sampled_from([{}, {"same_length": True}]))
+def test_scores_equal_a_count_of_pairs(rows, options):
+    found = clonelink.evaluate(pd.DataFrame(rows, columns=COLUMNS), id_scope="all", **options)
     unassigned = sum(row[3] is None for row in rows)
-    assert found.as_dict() == pytest.approx(brute_force(rows) | {"unassigned": unassigned, "left_out": 0})
+    assert found.as_dict() == pytest.approx(brute_force(rows, **options) | {"unassigned": unassigned, "left_out": 0})
     assert list(found.lengths) == sorted({len(row[1]) for row in rows})
     for length, scores in found.lengths.items():
         assert scores.as_dict() == pytest.approx(brute_force(rows, length))

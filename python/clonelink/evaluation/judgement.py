@@ -10,7 +10,7 @@ from clonelink import _core
 from clonelink.airr.columns import Columns, Needs
 from clonelink.arrays import Codes, Mask, distinct_in_each, group_numbers, rows_where
 from clonelink.errors import DataError, OptionError
-from clonelink.evaluation.options import TRUTH_COLUMN
+from clonelink.evaluation.options import TRUTH_COLUMN, EvaluateOptions
 from clonelink.evaluation.scores import Scorer, Scores
 from clonelink.germline.calls import locus_number
 from clonelink.progress import step
@@ -77,23 +77,22 @@ def known_rows(repertoire: Columns, truth_column: str | None, among: Mask) -> tu
 
 
 @step("Score the clones")
-def evaluate_rows(
-    repertoire: Columns, clones: Codes, among: Mask, truth_column: str | None, id_scope: str
-) -> Evaluation:
+def evaluate_rows(repertoire: Columns, clones: Codes, among: Mask, options: EvaluateOptions) -> Evaluation:
     """Score the rows in `among`. `clones` is 0 for a row with no id."""
-    rows, scorer = known_rows(repertoire, truth_column, among)
+    rows, scorer = known_rows(repertoire, options.truth_column, among)
     unassigned = int(np.count_nonzero(clones[rows] == 0))
     if unassigned == len(rows):
         raise DataError(f"{repertoire.name}: no row that can be scored has a clone id")
     clones = alone_if_unassigned(clones[rows])
-    if id_scope == "subject":
+    if options.id_scope == "subject":
         clones = group_numbers(scorer.subjects, clones)
-    elif id_scope == "auto" and _ids_restart(clones, scorer):
+    elif options.id_scope == "auto" and _ids_restart(clones, scorer):
         raise OptionError(
             f"{repertoire.name}: most clone ids that two subjects share stand for junctions of different lengths, "
             "as if each subject was numbered on its own; say which with --id-scope subject or --id-scope all"
         )
-    overall, by_length = scorer.score(clones)
+    within_lengths, by_length = scorer.score(clones)
+    overall = within_lengths if options.same_length else scorer.score_all_pairs(clones)
     if scorer.truth is None and not overall.cross_subject_row_share:
         logger.warning("No clone spans subjects. That measures nothing unless the subjects were pooled for grouping.")
     left_out = int(among.sum()) - len(rows)

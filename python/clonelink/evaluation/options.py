@@ -28,6 +28,7 @@ class EvaluateOptions(_TruthOption):
         "but stops if the ids seem to start anew.",
     )
     subject_column: str | None = text(None, "The column of subjects.  [default: subject_id]", metavar="COLUMN")
+    same_length: bool = flag(False, "Count only the pairs with one junction length, as Gupta et al. 2017 did.")
 
 
 @dataclass(frozen=True, kw_only=True)

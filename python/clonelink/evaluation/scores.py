@@ -11,7 +11,7 @@ from clonelink.arrays import Codes, factorize, group_numbers, group_sizes
 
 @dataclass(frozen=True)
 class Scores:
-    """A score that the data do not define is None. Pairs are pairs of rows with one junction length."""
+    """A score that the data do not define is None."""
 
     rows: int
     sensitivity: float | None
@@ -50,7 +50,10 @@ class Scorer:
             self._known["related"] = self._pairs(truth)
 
     def score(self, clones: Codes) -> tuple[Scores, dict[int, Scores]]:
-        """The scores of all rows, and those of each junction length. Every row needs a clone."""
+        """The scores of all rows, and those of each junction length. Every row needs a clone.
+
+        As in the paper, only pairs with one junction length count.
+        """
         sums: dict[str, NDArray[Any]] = {**self._known, "linked": self._pairs(clones)}
         sizes = group_sizes(clones)
         if self.has_several_subjects:
@@ -66,6 +69,9 @@ class Scorer:
             for at in np.argsort(self._distinct_lengths)
         }
         return _scores({name: values.sum().item() for name, values in sums.items()}), by_length
+
+    def score_all_pairs(self, clones: Codes) -> Scores:
+        return Scorer(np.zeros_like(self.lengths), self.subjects, self.truth).score(clones)[0]
 
     def _pairs(self, *columns: Codes) -> NDArray[np.int64]:
         """For each length, the pairs of rows that agree in these columns."""

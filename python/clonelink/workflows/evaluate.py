@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -59,13 +60,13 @@ def _evaluate(scored: Inputs, ids: Inputs | None, options: EvaluateOptions) -> E
     needs = needs_for_truth(truth_column) | Needs(required=(clone_column,), keys=(clone_column,))
     if ids is None:
         columns, is_data = _read(scored.open(needs.required), needs, scored.threads)
-        return evaluate_rows(columns, columns.keys[clone_column], is_data, truth_column, options.id_scope)
+        return evaluate_rows(columns, columns.keys[clone_column], is_data, options)
     truth_column = truth_column or TRUTH_COLUMN
     sources = [*scored.open(("sequence_id", truth_column)), *ids.open(("sequence_id", clone_column))]
     columns, is_data = _read(sources, needs | Needs(keys=("sequence_id",)), scored.threads)
     from_truth, from_tool = (is_data & (columns.files.codes == file) for file in (1, 2))
     clones = clones_by_sequence_id(columns, clone_column, from_truth, from_tool)
-    return evaluate_rows(columns, clones, from_truth, truth_column, options.id_scope)
+    return evaluate_rows(columns, clones, from_truth, replace(options, truth_column=truth_column))
 
 
 def _read(sources: Sequence[Source], needs: Needs, threads: int) -> tuple[Columns, Mask]:

@@ -120,7 +120,8 @@ std::pair<std::size_t, double> choose_junction_length(const std::vector<Descenda
         const std::size_t length = descendant.junction.bases.size();
         votes[length] += (std::int64_t{1} << (length % 3 == 0 ? 34 : 20)) / (distance * distance);
     }
-    const std::size_t best = std::max_element(votes.begin(), votes.end(), [](auto a, auto b) { return a.second < b.second; })->first;
+    const std::size_t best =
+        std::max_element(votes.begin(), votes.end(), [](auto a, auto b) { return a.second < b.second; })->first;
     double total = 0, wrong = 0;
     for (const auto& [length, count] : votes) {
         const double weight = std::pow(static_cast<double>(count), 2);  // a majority is right more often than its share

@@ -53,7 +53,7 @@ struct LaidRow {
 struct Frame {
     std::string v, gapped_v, j;
     const Allele* allele;
-    double doubt;        // the expected number of wrong bases in `v`, and in the junction's length
+    double doubt;          // the expected number of wrong bases in `v`, and in the junction's length
     std::string read_j;    // the J flank of the least mutated descendant, site by site
     double mutated_share;  // of that descendant's bases
     std::string guess;     // the aligners' vote on the junction, with N where they see no gene

@@ -52,7 +52,8 @@ Numbering::Numbering(std::string_view layout, std::size_t v_sites, std::size_t j
     int columns = 0;
     for (const char kind : layout) {
         columns += kind != kExtraSite ? 1 : 0;
-        if (kind == '.' || sites == v_sites || ++sites % kCodon != 0) continue;
+        if (kind == '.' || sites == v_sites) continue;
+        if (++sites % kCodon != 0) continue;
         const int number = kCysteine - (columns + kCodon - 1) / kCodon;
         add(kind == kExtraSite ? number - 1 : number, kind == kExtraSite ? 1 : 0);
     }

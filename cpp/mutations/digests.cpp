@@ -20,7 +20,7 @@ bool is_suspect(std::string_view sequence, std::string_view germline, Span junct
 }
 
 template <class Letters>
-void mask(Letters letter, Letters end, std::size_t bases) {
+void mask(Letters letter, const Letters& end, std::size_t bases) {
     for (; letter != end && bases > 0; ++letter) {
         if (*letter != '.' && *letter != '-') *letter = 'N', --bases;
     }

@@ -85,7 +85,8 @@ void add_haplotypes(std::size_t change, const std::vector<const Lineage*>& linea
 double poisson_tail(int count, double mean) {
     double log_term = -mean, sum = 0;
     for (int factor = 1; factor <= count; ++factor) log_term += std::log(mean / factor);
-    for (double term = std::exp(log_term); term > 1e-9 * sum; term *= mean / ++count) sum += term;
+    double term = std::exp(log_term);
+    while (term > 1e-9 * sum) sum += term, term *= mean / ++count;
     return sum;
 }
 

@@ -6,6 +6,11 @@
 namespace clonelink::bindings {
 namespace {
 
+Crew*& crew_of_thread() {
+    thread_local Crew* crew = nullptr;
+    return crew;
+}
+
 template <class Offset>
 void append_views(const py::handle& chunk, Strings& views) {
     const auto count = py::len(chunk);
@@ -72,7 +77,7 @@ Linkage parse_linkage(const std::string& name) {
 // the thread, so a forked child never waits for workers that it did not inherit.
 void run_kernel(int threads, const std::function<void(const Workers&)>& kernel) {
     require(threads >= 1 && threads <= 1024, "threads must be between 1 and 1024");
-    Workers workers(threads);
+    Workers workers(threads, crew_of_thread());
     auto outcome = std::async(std::launch::async, [&] { kernel(workers); });
     const auto finished = [&] {
         const py::gil_scoped_release released;
@@ -86,6 +91,15 @@ void run_kernel(int threads, const std::function<void(const Workers&)>& kernel) 
         }
     }
     outcome.get();
+}
+
+// A thread works for the crew inside a `with` block.
+void bind_crew(py::module_ module) {
+    py::class_<Crew>(module, "Crew")
+        .def(py::init<int>(), py::arg("threads"))
+        .def("__enter__", [](Crew& self) { --self.idle, crew_of_thread() = &self; })
+        .def("__exit__", [](Crew& self, const py::args&) { ++self.idle, crew_of_thread() = nullptr; })
+        .def("cancel", [](Crew& self) { self.cancelled = true; });
 }
 
 }  // namespace clonelink::bindings

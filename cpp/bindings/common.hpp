@@ -93,6 +93,7 @@ auto result_of(int threads, Kernel&& kernel) {
     return result;
 }
 
+void bind_crew(py::module_ module);
 void bind_annotation(py::module_ module);
 void bind_annotator(py::module_ module);
 void bind_germline(py::module_ module);

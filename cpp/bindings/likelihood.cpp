@@ -123,14 +123,10 @@ void for_pairs(const Sequences& sequences, const Indices& firsts, const Indices&
     for (std::size_t at = 0; at < a.size(); ++at) measure(a[at], b[at]);
 }
 
-template <class Value, class Member>
-auto for_each_pair(Member member) {
-    return [member](const Sequences& self, const Indices& firsts, const Indices& seconds) {
-        std::vector<Value> values;
-        for_pairs(self, firsts, seconds,
-                  [&](std::size_t a, std::size_t b) { values.push_back(std::invoke(member, self, a, b)); });
-        return to_array(std::move(values));
-    };
+py::array_t<std::int32_t> mismatches_of(const Sequences& self, const Indices& firsts, const Indices& seconds) {
+    std::vector<std::int32_t> found;
+    for_pairs(self, firsts, seconds, [&](std::size_t a, std::size_t b) { found.push_back(self.mismatches(a, b)); });
+    return to_array(std::move(found));
 }
 
 SharingModel make_sharing_model(const Array<float>& waits, const Indices& rows, const Array<double>& fractions) {
@@ -179,9 +175,24 @@ ChainModel make_chain(const Sequences& sequences, const SharingModel& mutations,
 const Junctions& junctions_of(const PairModel& model) { return model.heavy.sequences.junctions(); }
 
 PairModel make_pairs(const ChainModel& heavy, const Array<float>& priors, const Array<float>& extra_copies,
-                     const Array<float>& copy_weights) {
+                     const Array<float>& copy_weights, double misfit_rate, double misfit_margin) {
     const std::size_t items = heavy.sequences.junctions().items;
-    return {heavy, {}, factors(priors, items), factors(extra_copies, items), factors(copy_weights, kMismatches)};
+    return {heavy,
+            {},
+            factors(priors, items),
+            factors(extra_copies, items),
+            factors(copy_weights, kMismatches),
+            misfit_rate,
+            misfit_margin};
+}
+
+py::array_t<std::uint8_t> misfits_of(const PairModel& model, const Indices& firsts, const Indices& seconds) {
+    const Sequences& sequences = model.heavy.sequences;
+    std::vector<std::uint8_t> found;
+    for_pairs(sequences, firsts, seconds, [&](std::size_t a, std::size_t b) {
+        found.push_back(model.is_misfit(a, b, sequences.mismatches(a, b)));
+    });
+    return to_array(std::move(found));
 }
 
 void add_light(PairModel& model, const ChainModel& chain, const Indices& items, const Array<double>& pool_odds,
@@ -231,7 +242,7 @@ py::tuple crossings_of(const PairModel& model, const Indices& families, const In
                              most_gap_codons,
                              most_of_a_clone,
                              most_with_a_word,
-                             checked_indices(limits, junctions_of(model).classes.size(), kMismatches),
+                             optional_indices(limits, junctions_of(model).classes.size(), kMismatches),
                              lowest};
     require(std::count(search.word_codons.begin(), search.word_codons.end(), 0) == 0, "a word needs a codon");
     return to_arrays(result_of(threads, [&](auto& workers) { return find_crossings(model, search, workers); }));
@@ -239,14 +250,11 @@ py::tuple crossings_of(const PairModel& model, const Indices& families, const In
 
 void bind_sequences(py::module_& module) {
     py::class_<CallSets>(module, "CallSets").def(py::init(&make_calls), arg("starts"), arg("genes"));
-    const auto mismatches = [](const Sequences& self, std::size_t a, std::size_t b) { return self.mismatches(a, b); };
     py::class_<Sequences>(module, "Sequences")
         .def(py::init(&make_sequences), py::keep_alive<1, 2>(), py::keep_alive<1, 3>(), arg("junctions"),
              arg("mutations"), py::kw_only(), arg("profiles"), arg("v_calls"), arg("j_calls"), arg("v"), arg("j"),
              arg("genes"), arg("pools"), arg("loads"))
-        .def("mismatches", for_each_pair<std::int32_t>(mismatches), arg("firsts"), arg("seconds"))
-        .def("same_v", for_each_pair<std::uint8_t>(&Sequences::same_v), arg("firsts"), arg("seconds"))
-        .def("same_j", for_each_pair<std::uint8_t>(&Sequences::same_j), arg("firsts"), arg("seconds"));
+        .def("mismatches", &mismatches_of, arg("firsts"), arg("seconds"));
 }
 
 void bind_models(py::module_& module) {
@@ -260,7 +268,8 @@ void bind_models(py::module_& module) {
              arg("most_by_allele"));
     py::class_<PairModel>(module, "PairModel")
         .def(py::init(&make_pairs), py::keep_alive<1, 2>(), arg("heavy"), py::kw_only(), arg("priors"),
-             arg("extra_copies"), arg("copy_weights"))
+             arg("extra_copies"), arg("copy_weights"), arg("misfit_rate"), arg("misfit_margin"))
+        .def("misfits", &misfits_of, arg("firsts"), arg("seconds"))
         .def("add_light", &add_light, py::keep_alive<1, 2>(), arg("light"), py::kw_only(), arg("items"),
              arg("pool_odds"), arg("discordance"))
         .def("link", &link_items, py::kw_only(), arg("limits"), arg("lowest"), arg("most_links"), arg("distant"),

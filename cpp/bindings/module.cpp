@@ -13,6 +13,7 @@ PYBIND11_MODULE(_core, module) {
     module.def("use_simd", &use_simd, py::arg("name"));
     py::register_exception<TooLarge>(module, "TooLarge", py::module_::import("clonelink.errors").attr("DataError"));
 
+    bind_crew(module);
     bind_germline(module.def_submodule("germline"));
     bind_annotator(module.def_submodule("annotator"));
     bind_ancestry(module.def_submodule("ancestry"));

@@ -16,9 +16,24 @@ struct TooLarge : std::runtime_error {
     using std::runtime_error::runtime_error;
 };
 
+// The CPUs of jobs that run side by side. Each job has one, and its kernels borrow those that have no job.
+struct Crew {
+    explicit Crew(int threads) : idle(threads) {}
+
+    int borrow(int most) {
+        int free = idle.load(std::memory_order_relaxed);
+        while (free > 0 && !idle.compare_exchange_weak(free, free - std::min(free, most))) {
+        }
+        return std::clamp(free, 0, most);
+    }
+
+    std::atomic<int> idle;
+    std::atomic<bool> cancelled{false};
+};
+
 class Workers {
 public:
-    explicit Workers(int threads) : threads_(std::max(threads, 1)) {}
+    explicit Workers(int threads, Crew* crew = nullptr) : threads_(std::max(threads, 1)), crew_(crew) {}
 
     int threads() const { return threads_; }
 
@@ -28,23 +43,24 @@ public:
     // Call inside any task that can run for longer than a fraction of a second.
     void check() const {
         if (cancelled_.load(std::memory_order_relaxed)) throw Cancelled{};
+        if (crew_ != nullptr && crew_->cancelled.load(std::memory_order_relaxed)) throw Cancelled{};
     }
 
     // Runs task(0) ... task(count - 1), handed out in order. The first exception skips the rest and is rethrown.
     // Called from inside a task, it runs on that task's thread.
     template <class Task>
     void for_each(std::size_t count, Task&& task) const {
-        if (threads_ == 1 || count <= 1 || inside_task()) {
-            for (std::size_t index = 0; index < count; ++index) {
-                check();
-                task(index);
-            }
-            return;
+        std::size_t done = 0;
+        int helpers = 0;
+        for (; done < count && (helpers = helpers_for(count - done)) == 0; ++done) {
+            check();
+            task(done);
         }
-        std::atomic<std::size_t> next{0};
+        if (helpers == 0) return;
+        std::atomic<std::size_t> next{done};
         std::atomic<bool> failed{false};
         std::exception_ptr failure;
-#pragma omp parallel num_threads(threads_)
+#pragma omp parallel num_threads(1 + helpers)
         {
             inside_task() = true;
             try {
@@ -57,6 +73,7 @@ public:
             }
             inside_task() = false;
         }
+        if (crew_ != nullptr) crew_->idle += helpers;
         if (failure) std::rethrow_exception(failure);
     }
 
@@ -76,12 +93,20 @@ public:
     }
 
 private:
+    // The threads that can join this one now.
+    int helpers_for(std::size_t tasks) const {
+        if (threads_ == 1 || tasks == 1 || inside_task()) return 0;
+        if (crew_ == nullptr) return threads_ - 1;
+        return crew_->borrow(static_cast<int>(std::min<std::size_t>(threads_, tasks)) - 1);
+    }
+
     static bool& inside_task() {
         thread_local bool inside = false;
         return inside;
     }
 
     int threads_;
+    Crew* crew_;
     std::atomic<bool> cancelled_{false};
 };
 

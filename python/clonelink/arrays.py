@@ -88,6 +88,13 @@ def first_of_each(*columns: Key) -> Places:
     return factorize(*columns)[1]
 
 
+def places_by_group(groups: Groups) -> list[Places]:
+    """The sorted places of each group that has any, by the groups' numbers."""
+    sizes = np.bincount(groups)
+    order = np.argsort(groups.astype(np.min_scalar_type(len(sizes))), kind="stable")  # a radix sort, up to 16 bits
+    return np.split(order.astype(np.int32), np.cumsum(sizes[sizes > 0])[:-1])
+
+
 def count_distinct(*columns: Key) -> int:
     return len(first_of_each(*columns))
 

@@ -28,6 +28,8 @@ def random_bases(choose, count):
         ({"v_call": "IGHV1-3*01"}, "v_call"),
         ({"junction": LONG[:21] + LONG[24:]}, "junction_gap"),
         ({"junction": LONG[:20] + "GGCATTACA" + LONG[20:]}, "junction_gap"),
+        ({"junction": LONG[:20] + LONG[21:]}, "junction_gap"),
+        ({"junction": LONG[:4] + "C" + LONG[4:]}, "junction_gap"),  # no codon stays in frame
     ],
 )
 def test_a_relative_across_a_wall_joins_and_says_how(change, link):
@@ -47,9 +49,7 @@ def test_two_walls_at_once_take_a_longer_junction():
         assert clonelink.assign_clones(frame).clone_link.tolist() == ["", "", link]
 
 
-@pytest.mark.parametrize(
-    "change", [{"v_call": "IGHV3-23*01"}, {"junction": LONG[:20] + LONG[21:]}, {"subject_id": "b"}, {"tissue": "gut"}]
-)
+@pytest.mark.parametrize("change", [{"v_call": "IGHV3-23*01"}, {"subject_id": "b"}, {"tissue": "gut"}])
 def test_what_stays_a_wall(change):
     frame = repertoire([LONG] * 2, subject_id="a", tissue="blood")
     frame.loc[1, list(change)] = list(change.values())
@@ -75,6 +75,29 @@ def test_unknown_bases_cost_nothing_and_never_bridge():
     assert clones(repertoire([between, between, mutated(between, 4), "N" * 6 + first[6:]])) == [1, 1, 1, 0]
 
 
+@pytest.mark.parametrize("second_gene", ["IGHV3-23", "IGHV3-7"])
+def test_a_chimeric_read_does_not_fuse_its_two_clones(second_gene):
+    def clone_of(gene, seed):
+        design = {"j_gene": "IGHJ4", "junction_length": 45, "naive_share": 0, "clone_exponent": 0, "divergence": 0.3}
+        rows = clonelink.simulate(200, seed=seed, v_gene=gene, max_clone_size=20, mutation_load=0.06, **design)
+        return rows[rows.true_clone == rows.true_clone.mode()[0]].drop(columns=["sequence", "sequence_id"])
+
+    def with_junction(row, junction):
+        return row | {
+            "junction": junction,
+            "sequence_alignment": row["sequence_alignment"].replace(row["junction"], junction),
+        }
+
+    first, second = (clone_of(*each).to_dict("records") for each in (("IGHV3-23", 1), (second_gene, 2)))
+    near = mutated(first[0]["junction"], *range(10, 34, 2))  # close enough to be weighed, as some strangers are
+    second = [with_junction(row, near) for row in second]
+    chimera = with_junction(first[0], near)
+    background = clonelink.simulate(3000, seed=3).drop(columns=["sequence", "sequence_id"])
+    found = clones(pd.concat([pd.DataFrame([*first, *second, chimera]), background], ignore_index=True))
+    assert found[: len(first) + len(second)] == [1] * len(first) + [2] * len(second)
+    assert found[len(first) + len(second)] in (1, 2)
+
+
 def cells(heavy_junctions, light_junctions, light_j):
     heavy = repertoire(heavy_junctions, cell_id=[f"cell{at}" for at in range(len(heavy_junctions))], locus="IGH")
     count = len(light_junctions)
@@ -98,7 +121,8 @@ def test_a_cell_of_another_length_without_a_light_chain_follows_the_commonest():
 def test_a_repertoire_with_every_flaw(narrow):
     frame = clonelink.simulate(8000, seed=11, clone_exponent=2.3, narrow=narrow, **FLAWS)
     found = clonelink.assign_clones(frame)
-    scores, walled = clonelink.evaluate(found), clonelink.evaluate(clonelink.assign_clones(frame, cross_classes=False))
+    within_classes = clonelink.assign_clones(frame, cross_classes=False)
+    scores, walled = (clonelink.evaluate(result, same_length=True) for result in (found, within_classes))
     assert scores.unassigned == 0 and scores.ppv > 0.99 and scores.sensitivity > 0.97 > walled.sensitivity + 0.03
     shuffled = clonelink.assign_clones(frame.sample(frac=1, random_state=0), threads=1).sort_index()
     assert partition(shuffled.clone_id) == partition(found.clone_id)
@@ -158,16 +182,35 @@ def test_a_display_library_is_not_chained():
     assert max(found) > 9950
 
 
-def test_other_species_and_loci():
+def test_other_species():
     frame = clonelink.simulate(4000, seed=14, narrow=True)
     renamed = frame.assign(
         v_call=frame.v_call.str.replace("IGHV", "shark V"), j_call=frame.j_call.str.replace("IGHJ", "J")
     )
+    assert clonelink.evaluate(clonelink.assign_clones(renamed)).sequence_f1 > 0.995
+
+
+@pytest.mark.parametrize("narrow", [False, True])
+def test_t_cells_share_a_clone_only_with_one_junction(narrow):
+    frame = clonelink.simulate(4000, seed=14, narrow=narrow, miscalls=0.03, junction_indels=0.003)
     t_cells = frame.assign(
         v_call=frame.v_call.str.replace("IGH", "TRB"), j_call=frame.j_call.str.replace("IGH", "TRB"), locus="TRB"
     )
-    for table, locus in ((renamed, "IGH"), (t_cells, "TRB")):
-        assert clonelink.evaluate(clonelink.assign_clones(table, locus=locus)).sequence_f1 > 0.995
+    expected = clones(t_cells, locus="TRB", method="identical")
+    found = clonelink.assign_clones(t_cells, locus="TRB")
+    assert partition(found.clone_id) == expected != clones(frame)
+    assert "only identical junctions" in found.attrs["clonelink"]["evidence"]["remarks"][0]
+    beside_b_cells = clones(pd.concat([t_cells, frame], ignore_index=True), locus=["IGH", "TRB"])
+    assert beside_b_cells[:4000] == expected
+    assert len(set(beside_b_cells[4000:])) < max(expected)
+
+
+def test_light_chains_alone_are_not_passed_off_as_clones(caplog):
+    frame = clonelink.simulate(300, seed=8, paired=True)
+    clonelink.assign_clones(frame)
+    assert "Light chains alone" not in caplog.text
+    clonelink.assign_clones(frame, locus="IGK")
+    assert "Light chains alone" in caplog.text
 
 
 @pytest.mark.parametrize(

@@ -151,7 +151,12 @@ class Twins:
         self.chain_arguments |= {"length_rows": indices(range(pools)), "loads": self.load_ratios, "most_by_allele": 50}
         self.chain = kernels.ChainModel(**self.chain_arguments)
         self.pair_arguments = {"priors": self.priors, "extra_copies": self.copies, "copy_weights": self.copy_weights}
+        self.pair_arguments |= {"misfit_rate": 0.5, "misfit_margin": 1.0}
         self.pairs = kernels.PairModel(self.chain, **self.pair_arguments)
+
+    def is_misfit(self, a, b):
+        mismatches, sites, differences, _, _ = self.compare(a, b)
+        return sites >= 50 and mismatches > 0.5 * (differences + 1) * len(self.junctions[a]) / sites + 1
 
     def same(self, calls, a, b):
         return bool(set(CALLS[calls[a]]) & set(CALLS[calls[b]]))
@@ -212,12 +217,13 @@ def test_pairs_are_compared_on_the_sites_that_both_cover(twins):
     pairs = list(itertools.combinations(range(len(twins.rows)), 2))
     firsts, seconds = map(indices, zip(*pairs, strict=True))
     differences, sites, ratios = twins.mutations.overlaps(twins.sequences, firsts, seconds)
-    mismatches, same_v = twins.sequences.mismatches(firsts, seconds), twins.sequences.same_v(firsts, seconds)
+    mismatches = twins.sequences.mismatches(firsts, seconds)
     assert 0 < np.count_nonzero(sites) < len(pairs)
+    misfits = twins.pairs.misfits(firsts, seconds)
+    assert misfits.tolist() == [twins.is_misfit(*pair) for pair in pairs] and 0 < misfits.mean() < 1
     for at, pair in enumerate(pairs):
         expected = twins.compare(*pair)
         assert (mismatches[at], sites[at]) == (expected[0], expected[1] if expected[1] >= 50 else 0)
-        assert same_v[at] == twins.same(twins.v, *pair)
         if sites[at]:
             assert differences[at] == expected[2]
             assert np.allclose(ratios[8 * at : 8 * at + 8], expected[4], rtol=1e-9, atol=0)
@@ -237,7 +243,7 @@ def test_links_are_those_of_all_pairs(twins, simd, distant):
         mismatches, _, _, shared, _ = twins.compare(a, b)
         if mismatches <= near or (distant and mismatches <= 12 and shared >= 4):
             odds[a, b] = odds[b, a] = twins.odds(a, b)
-            if odds[a, b] >= (5 if mismatches <= 2 else 1e4) and unclear[a] == unclear[b]:
+            if odds[a, b] >= (5 if mismatches <= 2 else 1e4) and unclear[a] == unclear[b] and not twins.is_misfit(a, b):
                 clusters = [clusters[a] if cluster == clusters[b] else cluster for cluster in clusters]
     expected = {}
     for a in range(count):
@@ -305,7 +311,7 @@ def test_crossings_are_the_pairs_with_an_uncommon_word(seed, most_with_a_word):
     parts, clones = indices([row % 7 == 0 for row in range(count)]), indices([row // 3 for row in range(count)])
     index, limits = {}, indices([7 + pool % 3 for pool in range(twins.pools.max() + 1)])
     for row, text in enumerate(texts):
-        for at in range(0, len(text) - 8, 3):
+        for at in sorted({*range(0, len(text) - 8, 3), *range(len(text) - 9, -1, -3)}):
             index.setdefault((parts[row], text[at : at + 9]), []).append((row, at))
     expected = {}
     for entries in index.values():
@@ -316,7 +322,7 @@ def test_crossings_are_the_pairs_with_an_uncommon_word(seed, most_with_a_word):
             entries = [entry for _, own in by_clone for entry in list(own)[:2]]
         for (a, in_a), (b, in_b) in itertools.combinations(entries, 2):
             gap, same_v, same_j = len(texts[b]) - len(texts[a]), twins.same(twins.v, a, b), twins.same(twins.j, a, b)
-            crosses = same_v and gap in (3, 6, 9) if gap else same_v != same_j
+            crosses = same_v and abs(gap) <= 9 if gap else same_v != same_j
             close = gapped(texts[a], texts[b]) <= limits[twins.pools[[a, b]]].min()
             if crosses and close and in_b - in_a in (0, gap) and clones[a] != clones[b] and twins.weigh(a, b) >= 0.01:
                 expected[a, b] = twins.weigh(a, b)
@@ -417,7 +423,7 @@ def test_fuzzed_arguments_raise_and_never_crash():
         (kernels.CallSets, (indices([0, 1, 3]), indices([0, 0, 1]))),
         (twins.mutations.overlaps, (twins.sequences, rows, zeros)),
         (twins.sequences.mismatches, (rows, zeros)),
-        with_keywords(lambda **given: kernels.Sequences(**given).same_v(rows, zeros), twins.sequence_arguments),
+        with_keywords(lambda **given: kernels.Sequences(**given).mismatches(rows, zeros), twins.sequence_arguments),
         with_keywords(
             lambda **given: kernels.SharingModel(**given).overlaps(twins.sequences, rows, zeros),
             {"waits": twins.waits, "rows": indices([0, 1]), "fractions": FRACTIONS},

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import clonelink
-from clonelink.clones.likelihood.model import Model
+from clonelink.clones.likelihood.model import Models
 from tables import JUNCTION, repertoire, write_tsv
 
 FLAWS = {"junction_indels": 0.003, "miscalls": 0.03, "own_alleles": 0.3, "unknown_bases": 0.002, "clone_exponent": 2.2}
@@ -105,7 +105,7 @@ def test_a_model_of_few_rows_is_the_same_whatever_their_sequences(tmp_path):
         frame = clonelink.simulate(
             20, seed=seed, v_gene="IGHV3-23", j_gene="IGHJ4", junction_length=60, naive_share=0, max_clone_size=1
         )
-        models.append(json.loads(clonelink.fit(frame, tmp_path / f"{seed}.json").read_text())["model"])
+        models.append(json.loads(clonelink.fit(frame, tmp_path / f"{seed}.json").read_text())["model"]["common"])
     unlinked = [model for model in models if model["heavy"]["kinship"]["pairs"] == 0]
     assert 2 <= len(unlinked) < len(models)
     assert all(model == unlinked[0] for model in unlinked)
@@ -131,7 +131,7 @@ def test_wrong_uses_of_a_model(cli, tmp_path, model):
         (["--model", given], 1, "not a model"),
     ]:
         assert message in cli("clones", given, "-o", out, *options, status=status).err
-    (tmp_path / "later.json").write_text(model.read_text().replace('"format_version":1', '"format_version":2'))
+    (tmp_path / "later.json").write_text(model.read_text().replace('"format_version":2', '"format_version":3'))
     assert "fit again" in cli("clones", given, "-o", out, "--model", tmp_path / "later.json", status=1).err
     assert (
         "not known as an earlier result"
@@ -145,4 +145,4 @@ def test_a_model_with_any_digit_changed_is_refused(model, tmp_path):
     for at in random.Random(0).sample(first_digits, 5):
         (tmp_path / "changed.json").write_text(f"{text[:at]}{(int(text[at]) + 1) % 10}{text[at + 1 :]}")
         with pytest.raises(clonelink.DataError, match=r"changed\.json: .* checksum"):
-            Model.read(tmp_path / "changed.json")
+            Models.read(tmp_path / "changed.json")

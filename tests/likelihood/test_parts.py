@@ -7,9 +7,9 @@ from scipy import stats
 import clonelink
 from clonelink.clones.likelihood import constants
 from clonelink.clones.likelihood.chain import ChainModel
-from clonelink.clones.likelihood.fit import fit
 from clonelink.clones.likelihood.items import Shape
-from clonelink.clones.likelihood.merge import Doubts, Links, attach
+from clonelink.clones.likelihood.merge import Doubts, Links, attach, cut_for
+from clonelink.clones.likelihood.method import Likelihood
 from clonelink.clones.likelihood.observed import observe
 from clonelink.clones.likelihood.terms.clumps import clump_table
 from clonelink.clones.likelihood.terms.kinship import Kinship, mixture_weights
@@ -33,14 +33,18 @@ def doubts(groups, *triples, hashes=None):
     return Doubts(np.array(groups, np.int32), links(*triples), PRIOR, np.array(hashes or range(len(groups)), np.uint64))
 
 
-def sample_of(frame):
+def space_of(frame):
     settings = Settings.from_keywords({})
     chains = Inputs.of(frame).read(settings.chains, settings.method.needs(settings.chains))
-    return observe(JunctionSpace(chains, settings.method.distances, 1), GermlineOptions(), use_light_chains=True)
+    return JunctionSpace(chains, settings.method.distances, 1)
+
+
+def sample_of(frame):
+    return observe(space_of(frame), GermlineOptions(), use_light_chains=True)
 
 
 def model_of(frame):
-    return fit(sample_of(frame), 0.05, cross_classes=True)[0]
+    return Likelihood().fit(space_of(frame)).common
 
 
 TWO_CLONES_AND_ONE = [0] * 6 + [6] * 6 + [12]
@@ -65,7 +69,7 @@ def test_weak_links_to_one_clone_add_up():
 
 def test_a_low_error_rate_drops_the_weakest_merges_first():
     graph = doubts(range(6), (0, 1, 2), (2, 3, 30), (4, 5, 900))
-    assert [partition(graph.cut_for(rate)[1].clones) for rate in (0.5, 0.02)] == [
+    assert [partition(graph.merge(cut_for([graph], rate)).clones) for rate in (0.5, 0.02)] == [
         [1, 1, 2, 2, 3, 3],
         [1, 2, 3, 3, 4, 4],
     ]

@@ -27,7 +27,8 @@ struct Entry {
 // What decides whether two items are compared, side by side in memory.
 struct Member {
     const std::uint8_t* symbols;
-    std::int32_t item, clone, v, j, length, limit;
+    std::int32_t item, clone, v, j, length;
+    std::int16_t limit, frame;  // its words start after `frame` letters
 };
 
 // A range of the bins into which the low bits of the words sort the entries.
@@ -69,9 +70,19 @@ public:
         members_.reserve(count);
         std::for_each_n(items, count, [&](std::int32_t item) {
             const Traits& traits = sequences_.traits(item);
-            members_.push_back({sequences_.symbols(item), item, search.clones[item], traits.v, traits.j,
-                                static_cast<std::int32_t>(sequences_.length(item)),
-                                search.limits[sequences_.class_of(item)]});
+            Member member{sequences_.symbols(item),
+                          item,
+                          search.clones[item],
+                          traits.v,
+                          traits.j,
+                          static_cast<std::int32_t>(sequences_.length(item)),
+                          static_cast<std::int16_t>(search.limits[sequences_.class_of(item)]),
+                          0};
+            if (member.limit < 0) return;
+            members_.push_back(member);
+            // After a frameshift, the codons that a junction shares with its relatives are those counted from its end.
+            member.frame = static_cast<std::int16_t>(member.length % codon_);
+            if (member.frame != 0) members_.push_back(member);
         });
     }
 
@@ -116,7 +127,7 @@ private:
         std::vector<Entry> entries(count);
         Entry* next = entries.data();
         for (std::size_t at = begin; at < end; ++at) {
-            const std::uint8_t* letters = members_[at].symbols;
+            const std::uint8_t* letters = members_[at].symbols + members_[at].frame;
             const std::size_t words = words_in(members_[at]);
             std::uint64_t word = 0;
             for (std::size_t codon = 0; words > 0 && codon + 1 < words + word_codons_; ++codon, letters += codon_) {
@@ -213,7 +224,7 @@ private:
     void thin_out(std::vector<Entry>& sharing) const {
         const auto rank = [&](Entry entry) {
             const Member& member = members_[entry.member];
-            return std::tuple(member.clone, search_.order[member.item], std::uint32_t{entry.codon});
+            return std::tuple(member.clone, search_.order[member.item], std::uint32_t{entry.codon}, member.frame);
         };
         std::sort(sharing.begin(), sharing.end(), [&](Entry a, Entry b) { return rank(a) < rank(b); });
         std::size_t kept = 0, of_clone = 0;
@@ -241,7 +252,8 @@ private:
                     const Member& y = members_[second.member];
                     const std::int32_t gap = x.length - y.length;
                     const std::int32_t shift =
-                        (static_cast<std::int32_t>(first.codon) - static_cast<std::int32_t>(second.codon)) * codon_;
+                        (static_cast<std::int32_t>(first.codon) - static_cast<std::int32_t>(second.codon)) * codon_ +
+                        x.frame - y.frame;
                     // Without branches: most pairs fail here, for one reason or another.
                     const bool in_step = (shift == 0) | (shift == gap), in_reach = std::abs(gap) <= most_gap_;
                     pairs[count] = {first.member, second.member};
@@ -257,7 +269,7 @@ private:
     bool differ_as_relatives_may(const Member& x, const Member& y) const {
         const bool same_v = sequences_.v_calls().share_a_gene(x.v, y.v);
         if (x.length == y.length) return same_v != sequences_.j_calls().share_a_gene(x.j, y.j);
-        return same_v && (x.length - y.length) % codon_ == 0;
+        return same_v;
     }
 
     std::vector<Link> weigh(std::vector<Pair> pairs) const {

@@ -20,13 +20,13 @@ struct CrossSearch {
     std::size_t most_gap_codons = 0;
     std::size_t most_of_a_clone = 0;     // items with one word
     std::size_t most_with_a_word = 0;    // items, so counted; a commoner word says nothing
-    std::vector<std::int32_t> limits;    // for each class, the most mismatches; the lower of a pair's two counts
+    std::vector<std::int32_t> limits;    // for each class, the most mismatches, or -1; a pair's lower one counts
     double lowest = 0;                   // odds worth keeping
     std::size_t most_indexed = 1 << 24;  // words in memory at once; it changes no result
 };
 
 // Each pair once, with the odds that it would have within a class. A pair may differ in V call alone, or else in J
-// call, in length or in both.
+// call, in length or in both. The lengths need not differ by whole codons.
 std::vector<Link> find_crossings(const PairModel& model, const CrossSearch& search, const Workers& workers);
 
 }  // namespace clonelink::likelihood

@@ -227,7 +227,9 @@ private:
     // Whether the link is sure.
     bool weigh(std::int32_t a, std::int32_t b, std::int32_t mismatches) {
         const double odds = job_.model.odds(a, b, mismatches);
-        if (odds >= job_.sure.at(index_, mismatches) && job_.sure.unclear[a] == job_.sure.unclear[b]) return true;
+        const bool may_be_sure =
+            odds >= job_.sure.at(index_, mismatches) && job_.sure.unclear[a] == job_.sure.unclear[b];
+        if (may_be_sure && !job_.model.is_misfit(a, b, mismatches)) return true;
         if (odds >= job_.reach.lowest[index_]) note({a, b, odds});
         return false;
     }

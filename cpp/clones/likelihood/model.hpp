@@ -104,6 +104,19 @@ struct PairModel {
     std::vector<float> priors;  // for each item; the prior odds of a pair are the product of its two
     // Rows with one junction and no alignment may be many cells, each of which can have a close relative.
     std::vector<float> extra_copies, copy_weights;  // for each item; for each number of mismatches
+    double misfit_rate = 0, misfit_margin = kMismatches;
+
+    // Whether the junctions differ far more than the rest: by more than `misfit_rate` times its share of differences,
+    // plus the margin. A chimeric read, with one clone's V gene and another's junction, is like that beside the first.
+    // Two cells with light chains have those to vouch for them.
+    bool is_misfit(std::size_t a, std::size_t b, std::int32_t mismatches) const {
+        if (mismatches <= misfit_margin) return false;
+        if (light.chain != nullptr && light.items[a] >= 0 && light.items[b] >= 0) return false;
+        const Overlap overlap = heavy.overlap(a, b);
+        const auto length = static_cast<double>(std::min(heavy.sequences.length(a), heavy.sequences.length(b)));
+        return overlap.known() &&
+               mismatches > misfit_rate * (overlap.differences() + 1) * length / overlap.sites + misfit_margin;
+    }
 
     // For two items of one class. Calls without a common gene, which an ambiguous call can bring into one class, are
     // left to the search across classes.

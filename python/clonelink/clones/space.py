@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from clonelink import _core
-from clonelink.arrays import Codes, Floats, Groups, Rows, distinct_in_each, group_numbers
+from clonelink.arrays import Codes, Floats, Groups, Places, Rows, distinct_in_each, group_numbers
 from clonelink.clones.costs import load_costs
 from clonelink.clones.options import DistanceOptions
 from clonelink.progress import step
@@ -39,6 +39,12 @@ class JunctionSpace:
     @cached_property
     def junctions(self) -> _core.clones.Junctions:
         return self.pack(self.chains.members, self.classes)
+
+    def part(self, members: Places) -> "JunctionSpace":
+        """For these sorted places among the members."""
+        if len(members) == len(self.chains.members):
+            return self
+        return JunctionSpace(self.chains.part(members), self.distance, self.threads)
 
     def pack(self, rows: Rows, classes: Groups, tags: Codes | None = None) -> _core.clones.Junctions:
         """Any of all chains, in classes of the caller's choice."""

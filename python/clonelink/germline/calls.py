@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from clonelink.arrays import MISSING, Categories, Codes, Counts, Groups, Mask, Places, Rows, commonest
+from clonelink.arrays import MISSING, Categories, Codes, Counts, Groups, Mask, Places, Rows, commonest, factorize
 from clonelink.germline.options import LOCI, CallOptions
 from clonelink.subsets import Hashes
 
@@ -103,6 +103,13 @@ class Calls:
         """For each row, a 32-bit number that depends on the names of its genes alone."""
         return np.array([zlib.crc32(name.encode()) for name in self.spelled().values], np.uint64)[self.codes]
 
+    def share_a_gene(self, rows: Rows, others: Rows) -> Mask:
+        """For each of these pairs of rows."""
+        a, b = self.codes[rows], self.codes[others]
+        kinds, firsts = factorize(a, b)
+        pairs = zip(a[firsts].tolist(), b[firsts].tolist(), strict=True)
+        return np.array([not set(self.sets[x]).isdisjoint(self.sets[y]) for x, y in pairs], bool)[kinds]
+
     def are_usable(self) -> Mask:
         """For each row, whether it has genes, and not too many."""
         return ((self.sizes() > 0) & (self.sizes() <= MAX_CALLS))[self.codes]
@@ -129,7 +136,7 @@ class Calls:
         starts = np.concatenate([[0], np.cumsum(self.sizes())]).astype(np.int32)
         return starts, np.array([ranks[name] for genes in self.sets for name in genes], np.int32)
 
-    def first_genes(self, rows: Rows) -> tuple[Codes, list[str]]:
+    def first_genes(self, rows: Rows | slice) -> tuple[Codes, list[str]]:
         """For rows that have a call, the first of its genes as a place in `names`; and those names."""
         starts, genes = self.ranked_sets()
         return genes[starts[self.codes[rows]]], self.names

@@ -8,6 +8,7 @@ from clonelink.options import OptionGroup, choice, flag, names
 
 LOCI = ("IGH", "IGK", "IGL", "TRA", "TRB", "TRD", "TRG")
 HEAVY_LOCI = ("IGH", "TRB", "TRD")  # those with D genes
+T_CELL_LOCI = ("TRA", "TRB", "TRD", "TRG")
 SPECIES = ("human", "mouse", "macaque")
 GENE_LEVELS = ("gene", "allele")
 FASTA_ENDINGS = tuple(ending + packed for ending in (".fasta", ".fa", ".fna", ".fas") for packed in ("", ".gz"))

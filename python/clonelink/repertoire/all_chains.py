@@ -17,6 +17,7 @@ from clonelink.germline.calls import Calls
 from clonelink.germline.options import CallOptions
 from clonelink.repertoire.options import ChainOptions
 from clonelink.repertoire.subjects import Repertoire
+from clonelink.tables.arrow import texts_at_sorted
 
 BESIDE = "_light"  # ends the name of each column of a row's second chain
 
@@ -65,6 +66,21 @@ class AllChains:
         return (
             _joined(texts[name], texts[name + BESIDE]) if name in texts and self.has_chains_beside else texts.get(name)
         )
+
+    def part(self, members: Rows) -> tuple["AllChains", Rows]:
+        """These sorted members with their light chains, and the rows that those take."""
+        is_kept = np.zeros(self.repertoire.rows, bool)
+        is_kept[members] = True
+        is_own = is_kept[self.heavy_rows]
+        is_kept[self.rows_of(self.lights[is_own])] = True
+        rows = rows_where(is_kept)
+        kept = np.concatenate([rows, rows + self.repertoire.rows]) if self.has_chains_beside else rows
+        repertoire, junctions = self.repertoire.part(rows), texts_at_sorted(self.junctions, kept)
+        lights, heavy_rows = (
+            np.searchsorted(kept, own[is_own]).astype(np.int32) for own in (self.lights, self.heavy_rows)
+        )
+        v, j = self.v.at(kept), self.j.at(kept)
+        return AllChains(repertoire, v, j, self.loci[kept], self.lengths[kept], junctions, lights, heavy_rows), rows
 
     def with_chains_beside(self, options: ChainOptions, is_member: Mask, threads: int) -> "AllChains":
         """A cell whose light chains have rows of their own goes by those."""

@@ -11,7 +11,7 @@ from clonelink import _core
 from clonelink.airr.columns import Needs
 from clonelink.airr.recognition import residue_options
 from clonelink.airr.standard import COUNTS
-from clonelink.arrays import Codes, Counts, Groups, Mask, Rows, group_numbers, rows_where
+from clonelink.arrays import Codes, Counts, Groups, Mask, Places, Rows, group_numbers, rows_where
 from clonelink.errors import DataError
 from clonelink.germline.calls import Calls, is_among, locus_number
 from clonelink.germline.options import LOCI
@@ -58,6 +58,15 @@ class Chains:
     def is_leading(self) -> Mask:
         """Whether a row is of a locus that makes clones."""
         return is_among(self.loci, self.options.locus)
+
+    def part(self, members: Places) -> "Chains":
+        """Some of the members, in their order, as a table of their own. Work on it costs only what its size does."""
+        every, rows = self.all.part(self.members[members])
+        v, j = self.v.at(rows), self.j.at(rows)
+        loci, lengths, ambiguous, notes = (each[rows] for each in (self.loci, self.lengths, self.ambiguous, self.notes))
+        return Chains(
+            every.repertoire, self.options, v, j, loci, lengths, ambiguous, notes, rows_where(notes == 0), None, every
+        )
 
     def require_members(self) -> None:
         """Stop, with the reasons, if no row can make a clone."""

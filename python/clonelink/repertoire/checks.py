@@ -36,6 +36,11 @@ def check_chains(chains: Chains) -> None:
     if not any(source.is_shard for source in chains.repertoire.sources):  # a shard may lack what the whole has
         _check_options_matter(chains)
     _check_junction_ends(chains)
+    if set(chains.options.locus) <= {"IGK", "IGL"}:
+        logger.warning(
+            "Light chains alone cannot show clones: they vary so little that unrelated cells often have the same one. "
+            "Expect groups of similar light chains, most of whose links are not kinship, whatever any estimate says."
+        )
     _warn_of_spellings(chains.repertoire.samples, "Samples")
     if not chains.options.pool_subjects:
         _warn_of_spellings(chains.repertoire.subjects, "Subjects")

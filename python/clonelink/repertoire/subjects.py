@@ -15,7 +15,7 @@ import numpy as np
 
 from clonelink.airr.columns import Columns, Needs
 from clonelink.airr.formats import SAMPLE_NAMES, SUBJECT_NAMES
-from clonelink.arrays import Categories, Codes, Mask, distinct_in_each, factorize, ids_by_appearance
+from clonelink.arrays import Categories, Codes, Mask, Rows, distinct_in_each, factorize, ids_by_appearance
 from clonelink.errors import OptionError
 from clonelink.germline.isotypes import first_isotypes
 from clonelink.progress import step
@@ -23,6 +23,7 @@ from clonelink.repertoire.barcodes import find_barcodes, library_boundaries
 from clonelink.repertoire.options import ClassOptions, SubjectOptions
 from clonelink.repertoire.subject_columns import choose_subject_column
 from clonelink.repertoire.unique_ids import with_unique_ids
+from clonelink.tables.arrow import texts_at_sorted
 
 SUBJECT_NEEDS = Needs(labels=(*SUBJECT_NAMES, *SAMPLE_NAMES, "repertoire_id"))
 ISOTYPE_NEEDS = Needs(labels=("c_call", "isotype"))
@@ -42,6 +43,20 @@ class Repertoire(Columns):
     def isotypes(self) -> Categories:
         """Each row's, if the columns were read with ISOTYPE_NEEDS."""
         return first_isotypes(*map(self.label, ISOTYPE_NEEDS.labels))
+
+    def part(self, rows: Rows) -> "Repertoire":
+        """These sorted rows, to compute on. They have no sources, so they cannot be written."""
+        return Repertoire(
+            self.name,
+            sources=(),
+            files=self.files.at(rows),
+            labels={name: column.at(rows) for name, column in self.labels.items()},
+            keys={},
+            texts={name: texts_at_sorted(column, rows) for name, column in self.texts.items()},
+            subjects=self.subjects.at(rows),
+            samples=self.samples.at(rows),
+            cells=None,
+        )
 
 
 def resolve(read: Columns, options: ClassOptions) -> Repertoire:

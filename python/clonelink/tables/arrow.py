@@ -8,7 +8,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from clonelink import _core
-from clonelink.arrays import Categories, Codes, Counts
+from clonelink.arrays import Categories, Codes, Counts, Rows
 
 
 def as_numbers(numbers: NDArray[Any], given: NDArray[np.bool_] | None = None) -> pa.Array:
@@ -60,3 +60,11 @@ def lengths_of(texts: pa.Array) -> Counts:
     large = texts.cast(pa.large_string())
     offsets = np.frombuffer(large.buffers()[1], np.int64, len(large) + 1, 8 * large.offset)
     return np.diff(offsets).astype(np.int32)
+
+
+def texts_at_sorted(column: pa.ChunkedArray, rows: Rows) -> pa.ChunkedArray:
+    """Chunk by chunk, since Arrow's own `take` would first copy all chunks into one."""
+    starts = np.cumsum([0, *map(len, column.chunks)])
+    of_chunks = zip(column.chunks, starts, np.split(rows, np.searchsorted(rows, starts[1:-1])), strict=False)
+    taken = [chunk.take(as_integers(own - start)) for chunk, start, own in of_chunks if len(own)]
+    return pa.chunked_array(taken, column.type)

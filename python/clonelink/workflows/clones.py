@@ -96,7 +96,7 @@ def fit_model(inputs: Inputs, options: Mapping[str, Any], *, output: Path, force
         chains.require_members()
         model = method.fit(JunctionSpace(chains, method.distances, inputs.threads))
         model_file.write(model.as_text())
-    logger.info("\n".join([f"Fitted to {len(chains.members):,} rows", *remarks_on(model)]))
+    logger.info("\n".join([f"Fitted to {len(chains.members):,} rows", *remarks_on(model, chains.options)]))
 
 
 def _tell_counts(grouping: Grouping) -> None:

@@ -119,6 +119,7 @@ USUAL_DISCORDANCE, PRIOR_LIGHT_PAIRS = 0.05, 20  # relatives whose light chains 
 
 # Links across classes (crossings.py). The rates are for each link within a class, about as in human paired studies.
 USUAL_J_RATE, USUAL_V_RATE, USUAL_GAP_RATE = 0.01, 0.01, 0.02
+USUAL_FRAMESHIFT_RATE = 0.005  # mostly reading errors, which every platform makes at its own rate. Chosen
 MOST_RATE = 0.05  # more would be strangers vouching for each other, as in a sample with hardly any relatives
 PRIOR_LINKS = 300  # within classes. Chosen
 MOST_GAP_CODONS = 6  # longer indels are very rare
@@ -149,3 +150,10 @@ STRANGERS_PER_CROSSING = 0.5  # the same across classes, where the odds must be 
 MIXTURE_ROUNDS = 10  # of each expectation-maximisation. Cost
 REFITS = 2  # times that the model is fitted again to its own clones; a third changes almost nothing
 REFIT_ITEMS, REFIT_CLASSES = 10_000, 50  # about how many take part in that, at least. Cost
+
+# Subjects and pieces (pieces.py)
+FEWEST_FOR_OWN_MODEL = 4000  # of a subject's grouped rows. Chosen
+MOST_WHOLE = 200_000  # rows that are fitted and linked in one go; more are sampled for the fit, and linked in pieces
+SAMPLED_ROWS = 100_000  # as many as a deeply sequenced donor has, on which the constants were chosen. Cost
+MOST_SAMPLED = 0.6  # of the rows; a few huge classes can make a sample larger, and it then spares nothing. Cost
+PIECE_ROWS = 50_000  # territories that are smaller share a piece, since each piece has a fixed cost. Cost

@@ -23,13 +23,13 @@ class Evidence:
 
     @classmethod
     def of_shards(cls, shards: Sequence[Self], rows: Sequence[int]) -> Self:
-        """`rows` has the number that each shard grouped."""
+        """Or of the pieces of a run. `rows` has the number that each grouped."""
         return cls(
             used=tuple(kind for kind in KINDS if any(kind in shard.used for shard in shards)),
             aligned_share=round(float(np.average([shard.aligned_share for shard in shards], weights=rows)), 4),
             error_rate=shards[0].error_rate,
             links=sum(shard.links for shard in shards),
-            expected_chance_links=sum(shard.expected_chance_links for shard in shards),
+            expected_chance_links=round(sum(shard.expected_chance_links for shard in shards), 1),
             across_classes=dict(sum((Counter(shard.across_classes) for shard in shards), Counter())),
             remarks=shards[0].remarks,
             score_counts=tuple(map(sum, zip(*(shard.score_counts for shard in shards), strict=True))),
@@ -39,6 +39,7 @@ class Evidence:
         aligned = f"{self.aligned_share:.0%} of rows have" if self.aligned_share else "no row has"
         basis = (
             f"Evidence: {', '.join(self.used)}{' only' if len(self.used) == 1 else ''} ({aligned} usable alignments); "
-            f"about {self.expected_chance_links:,.0f} of {self.links:,} links are expected by chance"
+            f"about {self.expected_chance_links:,.0f} of {self.links:,} links are expected by chance, "
+            "not counting convergent antibodies"
         )
         return "\n".join([basis, *self.remarks])

@@ -11,8 +11,11 @@ from clonelink import _core
 from clonelink.arrays import Codes, Counts, Groups, Mask, Places, Rows, factorize, first_of_each
 from clonelink.clones.likelihood.constants import ALPHABETS, LOAD_EDGES, Alphabet
 from clonelink.clones.space import JunctionSpace
+from clonelink.germline.calls import Calls
+from clonelink.germline.options import HEAVY_LOCI
 from clonelink.mutations.rows import Mutations
 from clonelink.repertoire.all_chains import AllChains
+from clonelink.repertoire.options import ChainOptions
 from clonelink.subsets import Hashes, mixed
 
 LOADS = len(LOAD_EDGES) + 1
@@ -28,6 +31,11 @@ class Shape:
     letters: str  # "bases" or "residues"
     has_d: bool
     trimmed: bool  # of its first and last codon
+
+    @classmethod
+    def of(cls, options: ChainOptions) -> Self:
+        has_d = set(options.locus) <= set(HEAVY_LOCI)
+        return cls("residues" if options.compares_residues else "bases", has_d, trimmed=options.cdr3)
 
     @property
     def alphabet(self) -> Alphabet:
@@ -50,10 +58,19 @@ class ChainRows:
     def all(self) -> AllChains:
         return self.space.chains.all
 
-    @cached_property
     def call_hashes(self) -> Hashes:
         """For each of `rows`, a number that depends on the names of its V and J genes alone."""
         return self.all.v.at(self.rows).hashes() << np.uint64(32) | self.all.j.at(self.rows).hashes()
+
+
+@dataclass(frozen=True)
+class Labels:
+    """The little that is still needed of some items, once their pairs have been weighed."""
+
+    v: Calls
+    j: Calls
+    lengths: Counts
+    hashes: Hashes
 
 
 class Items:
@@ -68,7 +85,7 @@ class Items:
         self.shape = chain.shape
         self.threads = chain.space.threads
         self.mutations = mutations
-        besides_junction = chain.call_hashes
+        besides_junction = chain.call_hashes()
         # What a row lacks adds nothing, so its hash is the same in a shard in which no row has that.
         if mutations:
             besides_junction = besides_junction ^ np.where(mutations.sites() > 0, mutations.hashes(), np.uint64(0))
@@ -91,6 +108,10 @@ class Items:
         items = copy(self)
         items.mutations = mutations
         return items
+
+    @cached_property
+    def labels(self) -> Labels:
+        return Labels(self.chain.all.v.at(self.rows), self.chain.all.j.at(self.rows), self.lengths, self.hashes)
 
     @cached_property
     def class_starts(self) -> Places:

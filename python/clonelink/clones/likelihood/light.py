@@ -35,7 +35,7 @@ class LightModel:
             return None
         paired = (own[mates[0]] >= 0) & (own[mates[1]] >= 0)
         firsts, seconds = own[mates[0][paired]], own[mates[1][paired]]
-        alike = (light.lengths[firsts] == light.lengths[seconds]) & (light.sequences.same_v(firsts, seconds) > 0)
+        alike = (light.lengths[firsts] == light.lengths[seconds]) & light.labels.v.share_a_gene(firsts, seconds)
         prior = constants.PRIOR_LIGHT_PAIRS
         discordance = (np.count_nonzero(~alike) + prior * constants.USUAL_DISCORDANCE) / (len(alike) + prior)
 

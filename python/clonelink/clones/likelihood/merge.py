@@ -4,7 +4,9 @@ Single linkage would join everything that a good-enough link touches. Here the l
 and each group joins only its one best partner, which must be at least as large. That repeats until nothing moves.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -34,7 +36,7 @@ class Merged:
     clones: Groups  # for each item
     odds: Floats  # of each doubtful merge, sorted
 
-    @property
+    @cached_property
     def links(self) -> int:
         return len(self.clones) - int(np.count_nonzero(np.bincount(self.clones)))
 
@@ -66,18 +68,15 @@ class Doubts:
         once_each = best * np.minimum(self._sizes[a[firsts]], self._sizes[b[firsts]])
         self._weights = np.sqrt(totals * np.minimum(totals, once_each))
 
-    def cut_for(self, error_rate: float) -> tuple[float, Merged]:
-        """The odds that a merge needs: the least, or more if too many links would then be chance."""
-        cut, merged = constants.LEAST_ODDS, self.merge(constants.LEAST_ODDS)
-        while merged.expected_chance_links > error_rate * merged.links:
-            chance_left = np.cumsum(1 / (1 + merged.odds[::-1]))[::-1]
-            too_many = chance_left > error_rate * (merged.links - np.arange(len(merged.odds)))
-            # Only half the way, as the merges that are dropped take others with them.
-            cut = constants.CUT_STEP * float(merged.odds[np.count_nonzero(too_many) // 2])
-            merged = self.merge(cut)
-        return cut, merged
+    @cached_property
+    def at_least_odds(self) -> Merged:
+        """Most data keep to the error rate with these."""
+        return self._merge(constants.LEAST_ODDS)
 
     def merge(self, cut: float) -> Merged:
+        return self.at_least_odds if cut == constants.LEAST_ODDS else self._merge(cut)
+
+    def _merge(self, cut: float) -> Merged:
         (a, b), weights, count = self._ends, self._weights, len(self._involved)
         roots_of_nodes, hashes, taken = np.arange(count, dtype=np.int32), self._hashes.copy(), [np.zeros(0)]
         while len(a):
@@ -102,6 +101,20 @@ class Doubts:
         renamed = np.arange(len(self._groups), dtype=np.int32)
         renamed[self._involved] = self._involved[roots_of_nodes]
         return Merged(renamed[self._groups], np.sort(np.concatenate(taken)))
+
+
+def cut_for(doubts: Sequence[Doubts], error_rate: float) -> float:
+    """The odds that a merge needs: the least, or more if too many links would then be chance."""
+    cut = constants.LEAST_ODDS
+    while True:
+        merged = [each.merge(cut) for each in doubts]
+        odds, links = np.sort(np.concatenate([each.odds for each in merged])), sum(each.links for each in merged)
+        chance_left = np.cumsum(1 / (1 + odds[::-1]))[::-1]  # if the weaker merges are dropped
+        too_many = chance_left > error_rate * (links - np.arange(len(odds)))
+        if not too_many[:1].any():
+            return cut
+        # Only half the way, as the merges that are dropped take others with them.
+        cut = constants.CUT_STEP * float(odds[np.count_nonzero(too_many) // 2])
 
 
 def attach(groups: Groups, links: Links, followers: Mask, cut: float, hashes: Hashes) -> Merged:

@@ -1,11 +1,12 @@
 """The likelihood method: links two sequences by the odds that they are related, under a model fitted to the data.
 
-`observed` prepares the data, `fit` learns a `model` from them, and `link` applies one. docs/likelihood.md explains the
-terms, and `constants` holds every number that is not fitted.
+`pieces` divides the work, `observed` prepares the data, `fit` learns a `model` from them, and `link` applies one.
+docs/likelihood.md explains the terms, and `constants` holds every number that is not fitted.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import compress
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,18 +15,20 @@ import numpy as np
 from clonelink.airr.columns import Needs
 from clonelink.arrays import Categories
 from clonelink.clones.likelihood import constants
-from clonelink.clones.likelihood.crossings import LINK_NAMES, link_kinds
-from clonelink.clones.likelihood.evidence import KINDS, Evidence
-from clonelink.clones.likelihood.fit import fit
-from clonelink.clones.likelihood.link import Linked, link
-from clonelink.clones.likelihood.model import Model, checksum
-from clonelink.clones.likelihood.observed import Observed, observe
+from clonelink.clones.likelihood.crossings import LINK_NAMES
+from clonelink.clones.likelihood.evidence import Evidence
+from clonelink.clones.likelihood.items import Shape
+from clonelink.clones.likelihood.model import Models, checksum
+from clonelink.clones.likelihood.pieces import Search
 from clonelink.clones.method import Clusters, Method
 from clonelink.clones.options import LikelihoodOptions
 from clonelink.clones.space import JunctionSpace
+from clonelink.crew import side_by_side
 from clonelink.errors import OptionError
+from clonelink.germline.options import T_CELL_LOCI
 from clonelink.germline.reference import USERS_GENES, load_germlines
 from clonelink.mutations.alignments import PROFILES, alignment_needs
+from clonelink.progress import step
 from clonelink.repertoire.options import ChainOptions
 from clonelink.tables.documents import as_stored, from_stored
 
@@ -49,23 +52,30 @@ class Likelihood(LikelihoodOptions, Method[Evidence]):
         if self.model and not Path(self.model).exists():
             yield f"--model: there is no file {self.model}"
 
-    def fit(self, space: JunctionSpace) -> Model:
-        observed = observe(space, self, use_light_chains=self.light_split)
-        return fit(observed, self.error_rate, cross_classes=self.cross_classes)[0]
+    def fit(self, space: JunctionSpace) -> Models:
+        return Search(space, self).with_fitted()[0]
 
     def group(self, space: JunctionSpace) -> Clusters[Evidence]:
-        stored = Model.read(Path(self.model)) if self.model else None
-        observed = observe(space, self, use_light_chains=self.light_split)
-        if stored is None:
-            model, linked = fit(observed, self.error_rate, cross_classes=self.cross_classes)
-        elif stored.shape != observed.heavy.shape:
-            raise OptionError(f"{self.model}: it was fitted with another --locus, --sequence-column or --cdr3")
-        else:
-            model, linked = stored, link(stored, observed, cross_classes=self.cross_classes)
-        items, clones = observed.heavy, linked.merged.clones
-        kinds = Categories(link_kinds(items, clones)[items.of_rows], LINK_NAMES)
-        evidence = _evidence(model, observed, linked, kinds)
-        return Clusters(clones[items.of_rows], evidence, kinds, evidence.describe(), lambda: checksum(as_stored(model)))
+        chains = space.chains
+        with step("Fit the models and search for links, in all pieces"):
+            if self.model:
+                models = Models.read(Path(self.model))
+                if models.common.shape != Shape.of(chains.options):
+                    raise OptionError(f"{self.model}: it was fitted with another --locus, --sequence-column or --cdr3")
+                pieces = Search(space, self).with_stored(models)
+            else:
+                models, pieces = Search(space, self).with_fitted()
+        with step("Settle the links"):
+            jobs = [partial(piece.found.settle, models.of(piece.key)) for piece in pieces]
+            settled = side_by_side(jobs, space.threads)
+            clones, kinds, first = *np.empty((2, len(chains.members)), np.int32), 0
+            for piece, (own_clones, own_kinds, _) in zip(pieces, settled, strict=True):
+                clones[piece.members], kinds[piece.members] = own_clones + first, own_kinds
+                first += len(piece.members)
+        evidence = Evidence.of_shards([each for *_, each in settled], [len(piece.members) for piece in pieces])
+        evidence = replace(evidence, remarks=remarks_on(models, chains.options))
+        links = Categories(kinds, LINK_NAMES)
+        return Clusters(clones, evidence, links, evidence.describe(), lambda: checksum(as_stored(models)))
 
     def store(self, basis: Evidence) -> dict[str, Any]:
         return {"evidence": as_stored(basis)}
@@ -78,6 +88,8 @@ class Likelihood(LikelihoodOptions, Method[Evidence]):
         return Evidence.of_shards(bases, rows)
 
     def describe(self, chains: ChainOptions, basis: Evidence) -> str:
+        if _are_t_cells(chains):
+            return f"Within each partition, sequences with identical {chains.compared}s formed a clone."
         sources = {
             "junction": f"{'amino-acid ' * chains.compares_residues}{chains.compared} distance",
             "mutations": "shared somatic mutations",
@@ -87,7 +99,7 @@ class Likelihood(LikelihoodOptions, Method[Evidence]):
         weighed = " and ".join(filter(None, (", ".join(others), last)))
         across = (
             "Pairs from different partitions were weighed too, allowing for another J call, another V call of the same "
-            f"family, or one gap of up to {constants.MOST_GAP_CODONS} codons. "
+            f"family, or one gap of up to {constants.MOST_GAP_CODONS} codons, in frame or not. "
         )
         fitted = (
             f"The model was read from {Path(self.model).name}" if self.model else "The model was fitted to the data"
@@ -98,32 +110,33 @@ class Likelihood(LikelihoodOptions, Method[Evidence]):
         )
 
 
-def remarks_on(model: Model) -> tuple[str, ...]:
-    """What a user should know of a model."""
-    heavy, remarks = model.heavy, []
-    too_few = {
-        "how close unrelated junctions come": heavy.chance.pairs < constants.PRIOR_NULL_PAIRS,
-        "how alike relatives are": heavy.kinship.pairs < constants.PRIOR_PAIRS,
-    }
-    if assumed := " or ".join(what for what, lacking in too_few.items() if lacking):
-        remarks.append(f"There were too few sequences to learn {assumed}, so priors from human repertoires were used.")
-    if heavy.lookalikes >= constants.MANY_LOOKALIKES:
+def remarks_on(models: Models, chains: ChainOptions) -> tuple[str, ...]:
+    """What a user should know of the models."""
+    if _are_t_cells(chains):
+        return ("T-cell receptors do not mutate, so only identical junctions were joined.",)
+    fitted, remarks = [model.heavy for model in (models.common, *models.own.values())], []
+    if models.borrowers:
         remarks.append(
-            f"About {heavy.lookalikes:.0%} of the unrelated sequences with the same genes and length have nearly the "
-            "same junction, so a close junction alone counted for less."
+            f"{models.borrowers:,} of the {models.borrowers + len(models.own):,} subjects in the fit had under "
+            f"{constants.FEWEST_FOR_OWN_MODEL:,} grouped rows, too few for a model of their own. They borrow one from "
+            "all subjects, so a few of their links can change when a subject is added."
+        )
+    too_few = {
+        "how close unrelated junctions come": any(each.chance.pairs < constants.PRIOR_NULL_PAIRS for each in fitted),
+        "how alike relatives are": any(each.kinship.pairs < constants.PRIOR_PAIRS for each in fitted),
+    }
+    some = " in some subjects" if models.own else ""
+    if assumed := " or ".join(what for what, lacking in too_few.items() if lacking):
+        remarks.append(
+            f"There were too few sequences{some} to learn {assumed}, so priors from human repertoires were used."
+        )
+    if (lookalikes := max(each.lookalikes for each in fitted)) >= constants.MANY_LOOKALIKES:
+        remarks.append(
+            f"About {lookalikes:.0%} of the unrelated sequences with the same genes and length have nearly the "
+            f"same junction{some}, so a close junction alone counted for less."
         )
     return tuple(remarks)
 
 
-def _evidence(model: Model, observed: Observed, linked: Linked, kinds: Categories) -> Evidence:
-    items, rows_by_kind = observed.heavy, np.bincount(kinds.codes, minlength=len(LINK_NAMES)).tolist()
-    return Evidence(
-        used=tuple(compress(KINDS, (True, items.mutations, observed.light and model.light))),
-        aligned_share=round(float(items.aligned[items.of_rows].mean()), 4),
-        error_rate=model.error_rate,
-        links=linked.merged.links,
-        expected_chance_links=round(linked.merged.expected_chance_links, 1),
-        score_counts=linked.score_counts,
-        across_classes={name: rows for name, rows in zip(LINK_NAMES, rows_by_kind, strict=True) if name and rows},
-        remarks=remarks_on(model),
-    )
+def _are_t_cells(chains: ChainOptions) -> bool:
+    return set(chains.locus) <= set(T_CELL_LOCI)

@@ -1,4 +1,4 @@
-"""The whole fitted model, and its JSON file.
+"""The fitted models of a run, and their JSON file.
 
 It holds counts and rates by gene name and length, and no row, junction or subject's name. Numbers are written in full,
 so a model that is read back gives exactly the clones that it gave when it was fitted. A checksum tells if one of them
@@ -7,6 +7,7 @@ has changed since.
 
 import hashlib
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -21,7 +22,7 @@ from clonelink.clones.likelihood.terms.sizes import SizePrior
 from clonelink.errors import DataError
 from clonelink.tables.documents import as_stored, from_stored, read_json, refusing_damage
 
-_FORMAT, _FORMAT_VERSION = "clonelink likelihood model", 1
+_FORMAT, _FORMAT_VERSION = "clonelink likelihood model", 2
 _KIND = "a model that `clonelink fit` wrote"
 
 
@@ -35,6 +36,16 @@ class Model:
     cut: float = LEAST_ODDS  # the odds that a doubtful merge needs, to keep to that rate
     cross_rates: CrossRates = field(default_factory=CrossRates)
 
+
+@dataclass(frozen=True)
+class Models:
+    common: Model  # for any subject that has none of its own
+    own: Mapping[str, Model] = field(default_factory=dict)  # by subject_key
+    borrowers: int = 0  # of several subjects, those that were too small for their own
+
+    def of(self, key: str) -> Model:
+        return self.own.get(key, self.common)
+
     def as_text(self) -> str:
         stored = as_stored(self)
         about = {
@@ -46,7 +57,7 @@ class Model:
         return json.dumps(about | {"model": stored}, separators=(",", ":"), allow_nan=False) + "\n"
 
     @classmethod
-    def read(cls, path: Path) -> "Model":
+    def read(cls, path: Path) -> "Models":
         content = read_json(path, _KIND, most_megabytes=1024)
         with refusing_damage(path, _KIND):
             if content["format"] != _FORMAT:
@@ -57,8 +68,14 @@ class Model:
                 )
             if content["checksum"] != checksum(content["model"]):
                 raise ValueError("its checksum does not fit its content")
-            model: Model = from_stored(cls, content["model"])
-            return model
+            stored = {"common": content["model"]} if content["format_version"] == 1 else content["model"]
+            models: Models = from_stored(cls, stored)
+            return models
+
+
+def subject_key(name: str) -> str:
+    """By which a subject finds its model again, without its name standing in the file."""
+    return checksum(name)[:16]
 
 
 def checksum(stored: Any) -> str:

@@ -1,7 +1,7 @@
 """Everything that the method takes from the data before any model is applied.
 
-Each value here depends only on the rows of the same territory (repertoire/classes.py). That is why a shard, with a
-stored model, gets the clones that the whole data set would give it.
+Each value here depends only on the rows of the same territory (repertoire/classes.py). That is why a shard, or a
+piece of a run, gets the clones that the whole data set would give it.
 """
 
 from dataclasses import dataclass, replace
@@ -10,12 +10,13 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from clonelink.arrays import Groups, Mask, Places, group_numbers, rows_where
+from clonelink.arrays import Groups, Mask, Places, group_numbers
 from clonelink.clones.likelihood.items import ChainRows, Items, Shape
 from clonelink.clones.likelihood.recurrent import without_recurrent
 from clonelink.clones.likelihood.start import first_clones
 from clonelink.clones.space import JunctionSpace
-from clonelink.germline.options import HEAVY_LOCI, GermlineOptions
+from clonelink.germline.calls import is_among
+from clonelink.germline.options import T_CELL_LOCI, GermlineOptions
 from clonelink.mutations.genotype import find_genotype
 from clonelink.mutations.rows import differences_of
 from clonelink.progress import step
@@ -31,6 +32,7 @@ class Observed:
     first_clones: Groups
     families: Groups  # of one scope and V family; links across classes stay inside one
     unclear: Mask  # whether its junction has ambiguous letters
+    of_t_cell: Mask  # whose receptor does not mutate
     light: Items | None
     light_items: Places  # of its cell's light chain, or -1
 
@@ -38,12 +40,6 @@ class Observed:
     def first_leaders(self) -> Places:
         """One item of each first clone."""
         return representatives(self.first_clones, self.heavy.hashes)
-
-    def leaders_after(self, leaders: Places, clones: Groups, classes: Mask) -> Places:
-        """One item of each clone, now that these classes have those `clones`."""
-        regrouped = rows_where(classes[self.heavy.classes])
-        new = regrouped[representatives(clones[regrouped], self.heavy.hashes[regrouped])]
-        return np.concatenate([leaders[~classes[self.heavy.classes[leaders]]], new])
 
     @cached_property
     def rivals(self) -> Groups:
@@ -54,8 +50,7 @@ class Observed:
 @step("Find distinct sequences, first clones and alleles")
 def observe(space: JunctionSpace, genes: GermlineOptions, *, use_light_chains: bool) -> Observed:
     chains, options, members, threads = space.chains, space.chains.options, space.chains.members, space.threads
-    has_d = set(options.locus) <= set(HEAVY_LOCI)
-    shape = Shape("residues" if options.compares_residues else "bases", has_d, trimmed=options.cdr3)
+    shape = Shape.of(options)
     # A light chain is weighed only if its cell has no other.
     every = chains.all
     is_weighed = (np.bincount(every.heavy_rows)[every.heavy_rows] == 1) & use_light_chains
@@ -66,7 +61,10 @@ def observe(space: JunctionSpace, genes: GermlineOptions, *, use_light_chains: b
         light = Items(by_length, differences_of(chains, lights, threads))
         light_items[light_members] = light.of_rows
         partners = np.where(light_items >= 0, light.hashes[light_items], np.uint64(0))
-    heavy = Items(ChainRows(space, members, space.classes, shape), differences_of(chains, members, threads), partners)
+    of_t_cell = is_among(chains.loci[members], T_CELL_LOCI)
+    if (mutations := differences_of(chains, members, threads)) and of_t_cell.any():  # theirs are reading errors
+        mutations = mutations.at(np.where(of_t_cell, -1, np.arange(len(members), dtype=np.int32)))
+    heavy = Items(ChainRows(space, members, space.classes, shape), mutations, partners)
     clones = first_clones(heavy)
     families, clones_of_members = find_families(chains), clones[heavy.of_rows]
 
@@ -88,6 +86,7 @@ def observe(space: JunctionSpace, genes: GermlineOptions, *, use_light_chains: b
         first_clones=clones,
         families=families[heavy.places],
         unclear=chains.ambiguous[heavy.rows] > 0,
+        of_t_cell=of_t_cell[heavy.places],
         light=light and with_telling_mutations(light, light_members),
         light_items=light_items[heavy.places],
     )

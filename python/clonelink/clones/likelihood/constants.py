@@ -119,7 +119,7 @@ USUAL_DISCORDANCE, PRIOR_LIGHT_PAIRS = 0.05, 20  # relatives whose light chains 
 
 # Links across classes (crossings.py). The rates are for each link within a class, about as in human paired studies.
 USUAL_J_RATE, USUAL_V_RATE, USUAL_GAP_RATE = 0.01, 0.01, 0.02
-USUAL_FRAMESHIFT_RATE = 0.005  # mostly reading errors, which every platform makes at its own rate. Chosen
+USUAL_FRAMESHIFTS, PRIOR_OUT_OF_FRAME = 0.5, 30  # the share of clones out of frame that have a relative so. Chosen
 MOST_RATE = 0.05  # more would be strangers vouching for each other, as in a sample with hardly any relatives
 PRIOR_LINKS = 300  # within classes. Chosen
 MOST_GAP_CODONS = 6  # longer indels are very rare

@@ -67,11 +67,12 @@ class Crossings(NamedTuple):
             lowest=constants.LEAST_ODDS,
             threads=items.threads,
         )
+        codons, rest = np.divmod(np.abs(items.lengths[a] - items.lengths[b]), items.shape.alphabet.per_codon)
         # Indels and miscalls come with mutation, so two sequences that agree outside the junction hardly differ so.
+        # A frameshift is more often a reading error.
         differences, sites, _ = hot_spots.kernel(items).overlaps(items.sequences, a, b)
         diverged = (differences + constants.LEAST_DIFFERENCES) / constants.USUAL_DIFFERENCES
-        odds *= np.where(sites > 0, np.minimum(diverged, constants.MOST_DIVERGED), 1)
-        codons, rest = np.divmod(np.abs(items.lengths[a] - items.lengths[b]), items.shape.alphabet.per_codon)
+        odds *= np.where((sites > 0) & (rest == 0), np.minimum(diverged, constants.MOST_DIVERGED), 1)
         other_v, other_j = (~calls.share_a_gene(a, b) for calls in (items.labels.v, items.labels.j))
         genes = np.sort(items.v_genes[0][np.column_stack([a, b])])
         return cls(a, b, odds, other_v, other_j, codons + (rest > 0), rest > 0, pairs.misfits(a, b) > 0, genes)
@@ -109,15 +110,23 @@ class CrossRates:
     gap_luck: float = constants.GAP_LUCK
     v_calls: Mapping[tuple[str, str], float] = field(default_factory=dict)  # by two genes, in order of name
     v_call: float = constants.USUAL_V_RATE  # for the genes that are not listed
-    frameshift: float = constants.USUAL_FRAMESHIFT_RATE  # a gap that is not of whole codons
+    frameshift: float = constants.USUAL_FRAMESHIFTS  # not for each link, but for each clone that is out of frame
 
     @classmethod
-    def fit(cls, found: Crossings, names: Sequence[str], links_by_gene: Counts) -> Self:
-        """From one pair for each two clones. The rates say how likely each is, and that gives new rates."""
+    def fit(cls, found: Crossings, names: Sequence[str], links_by_gene: Counts, out_of_frame: int) -> Self:
+        """From one pair for each two clones, of which so many are out of frame.
+
+        The rates say how likely each pair is, and that gives new rates. Where unproductive rearrangements were
+        filtered out, a junction that is out of frame is mostly a misread relative; where they were kept, seldom.
+        """
 
         def rate(likely: Floats, links: float, usual: float) -> float:
             fitted = (math.fsum(likely) + usual * constants.PRIOR_LINKS) / (links + constants.PRIOR_LINKS)
             return min(fitted, constants.MOST_RATE)
+
+        def share_of_shifted(likely: Floats) -> float:
+            usual, prior = constants.USUAL_FRAMESHIFTS, constants.PRIOR_OUT_OF_FRAME
+            return min((math.fsum(likely) + usual * prior) / (out_of_frame + prior), 1)
 
         links_of_gene = dict(zip(names, links_by_gene.tolist(), strict=True))
         rates, links = cls(), sum(links_of_gene.values())
@@ -127,7 +136,7 @@ class CrossRates:
                 rates,
                 j_call=rate(likely[found.other_j], links, constants.USUAL_J_RATE),
                 gap=rate(likely[(found.gap_codons > 0) & ~found.shifts_frame], links, constants.USUAL_GAP_RATE),
-                frameshift=rate(likely[found.shifts_frame], links, constants.USUAL_FRAMESHIFT_RATE),
+                frameshift=share_of_shifted(likely[found.shifts_frame]),
                 v_call=rate(likely[found.other_v], links, constants.USUAL_V_RATE),
             )
         kinds, confused = found.confused_genes(names)
@@ -141,8 +150,7 @@ class CrossRates:
     def priced(self, found: Crossings, names: Sequence[str]) -> Links:
         """The candidates with their true odds. `names` are those of the V genes."""
         # Half of all gaps are of one codon, a quarter of two, and so on; each may be a gain or a loss.
-        # A frameshift has two sizes for each number of codons.
-        of_gaps = np.where(found.shifts_frame, self.frameshift / 2, self.gap)
+        of_gaps = np.where(found.shifts_frame, self.frameshift, self.gap)
         odds = found.odds * np.where(found.gap_codons > 0, of_gaps / self.gap_luck / 2.0 ** (found.gap_codons + 1), 1)
         odds *= np.where(found.other_j, self.j_call / constants.LIKELY_OTHER_GENES["J"], 1)
         usual, (kinds, confused) = self.v_call / constants.LIKELY_OTHER_GENES["V"], found.confused_genes(names)

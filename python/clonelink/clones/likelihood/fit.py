@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from clonelink.arrays import Groups, Mask, Places, rows_where
+from clonelink.arrays import Groups, Mask, Places, count_distinct, rows_where
 from clonelink.clones.likelihood import constants
 from clonelink.clones.likelihood.chain import ChainModel
 from clonelink.clones.likelihood.crossings import Crossings, CrossRates, links_by_gene
@@ -65,15 +65,17 @@ def fit(observed: Observed, error_rate: float, roles: Roles | None = None) -> Mo
 
 def with_decisions(model: Model, found: Sequence[Found]) -> Model:
     """With its cut and its rates of crossings."""
-    cut, best, links = cut_for([piece.doubts for piece in found], model.error_rate), [], []
+    cut = cut_for([piece.doubts for piece in found], model.error_rate)
+    best, links, out_of_frame = [], [], 0
     for piece in found:
         if piece.crossings:
             clones = piece.doubts.merge(cut).clones
             best.append(piece.crossings.best_between(clones, piece.items.hashes))
             links.append(links_by_gene(piece.items, clones))
+            out_of_frame += count_distinct(clones[piece.items.lengths % model.shape.alphabet.per_codon > 0])
     if not best:
         return replace(model, cut=cut)
-    rates = CrossRates.fit(Crossings.joined(best), found[0].items.v.names, np.sum(links, axis=0))
+    rates = CrossRates.fit(Crossings.joined(best), found[0].items.v.names, np.sum(links, axis=0), out_of_frame)
     return replace(model, cut=cut, cross_rates=rates)
 
 

@@ -14,6 +14,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from clonelink import DataError
+from clonelink.tables.delimited import DelimitedTable
 from clonelink.tables.input_file import InputFile
 from clonelink.tables.open_table import needing, open_table
 from tables import JUNCTION, mutated, repertoire
@@ -142,3 +143,18 @@ def test_text_comes_back_wherever_its_first_accent_is(tmp_path, word, encoding, 
 def test_a_stored_index_comes_first_in_the_text(tmp_path):
     pd.DataFrame({"a": [1.5, None]}, index=["CD19", "CD27"]).to_parquet(tmp_path / "in")
     assert [line.text for line in InputFile(tmp_path / "in").head()] == ["\ta", "CD19\t1.5", "CD27\t"]
+
+
+@pytest.mark.parametrize(("disk", "times"), [("free", 1), ("full", 2)])
+def test_a_compressed_table_is_unpacked_once_if_there_is_room(cli, tmp_path, monkeypatch, disk, times):
+    plain, packed = tmp_path / "in.tsv", tmp_path / "in.tsv.gz"
+    cli("simulate", "--rows", 3000, "-o", plain)
+    packed.write_bytes(gzip.compress(plain.read_bytes().replace(b"\nseq7\t", b"\n\nseq7\t"), 1))
+    cli("clones", plain, "-o", tmp_path / "expected.tsv")
+    passes, read_blocks = [], DelimitedTable._read_blocks
+    monkeypatch.setattr(DelimitedTable, "_read_blocks", lambda *given: passes.append(1) or read_blocks(*given))
+    if disk == "full":
+        monkeypatch.setattr("tempfile.TemporaryFile", lambda buffering: io.FileIO("/dev/full", "r+"))
+    cli("clones", packed, "-o", tmp_path / "out.tsv")
+    assert (tmp_path / "out.tsv").read_bytes() == (tmp_path / "expected.tsv").read_bytes()
+    assert len(passes) == times

@@ -17,10 +17,11 @@ from clonelink.errors import DataError
 from clonelink.progress import progress, step
 from clonelink.resources import memory_bytes
 from clonelink.tables.delimited import DelimitedTable
+from clonelink.tables.input_file import Spool
 from clonelink.tables.table import Part, map_parts
 
 MAX_ROWS = 1_000_000_000
-_MOST_REMEMBERED = 512 << 20  # bytes of unpacked inputs and of annotations, and never over an eighth of the memory
+_MOST_REMEMBERED = 512 << 20  # bytes of annotations, and never over an eighth of the memory
 
 
 @step("Read the columns")
@@ -64,8 +65,12 @@ def read_sources(sources: Sequence[Source], needs: Needs, threads: int) -> Colum
     passed = []
     with progress("Reading") as advance:
         room = min(_MOST_REMEMBERED, memory_bytes() // 8) if needs.writes_rows else 0
+        # Reading back is quicker than unpacking only while the system's cache holds the text.
+        spool = Spool(memory_bytes() // 4 if needs.writes_rows else 0)
         for source in sources:
-            if isinstance(source.table, DelimitedTable | AnnotatedTable):
+            if isinstance(source.table, DelimitedTable):
+                source.table.unpack_into(spool)
+            elif isinstance(source.table, AnnotatedTable):
                 source.table.remember_parts(room)
             count, faulty = 0, set()
             for rows, columns, of_ids, invalid in map_parts(source.table, partial(read_part, source), threads):
@@ -79,7 +84,7 @@ def read_sources(sources: Sequence[Source], needs: Needs, threads: int) -> Colum
                 count += rows
                 advance(rows)
             passed.append(replace(source, rows=count, invalid=frozenset(faulty)))
-            room -= source.table.remembered_bytes if isinstance(source.table, DelimitedTable | AnnotatedTable) else 0
+            room -= source.table.remembered_bytes if isinstance(source.table, AnnotatedTable) else 0
     name = sources[0].name if len(sources) == 1 else f"{sources[0].name} and the other inputs"
     total = sum(source.rows for source in passed)
     if not 0 < total <= MAX_ROWS:

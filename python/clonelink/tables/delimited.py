@@ -4,7 +4,8 @@ import re
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import islice
 from typing import Self
 
@@ -14,7 +15,7 @@ import pyarrow.csv
 
 from clonelink import _core
 from clonelink.errors import DataError
-from clonelink.tables.input_file import DELIMITERS, MAX_LINE_BYTES, InputFile, Line
+from clonelink.tables.input_file import DELIMITERS, MAX_LINE_BYTES, InputFile, Line, Spool
 from clonelink.tables.table import HeaderError
 
 BLOCK_BYTES = 8 << 20  # Arrow parses the first thousand or so rows of a block more slowly
@@ -31,7 +32,7 @@ class DelimitedTable:
     def __init__(self, file: InputFile, lacking: Lacking) -> None:
         self.file = file
         self.name = file.name
-        self._room = 0
+        self._spool: Spool | None = None
         self._remembered: list[_Block] = []
         self._pads_rows = False
         self.header_line, self.delimiter = _find_header(file, lacking)
@@ -45,36 +46,38 @@ class DelimitedTable:
     def with_short_rows(self) -> Self:
         """The same table, for a format in which a row may end early."""
         table = copy(self)
-        table._pads_rows = True
+        table._pads_rows, table._remembered = True, []
         return table
 
-    def remember_parts(self, most_bytes: int) -> None:
-        """Keep a compressed file's rows in memory, if they fit, so that a second pass need not unpack them again."""
-        if 0 < self.file.packed_bytes * _USUAL_COMPRESSION <= most_bytes:
-            self._room = most_bytes
-
-    @property
-    def remembered_bytes(self) -> int:
-        return sum(len(block.data) for block in self._remembered)
+    def unpack_into(self, spool: Spool) -> None:
+        """Keep a compressed file's rows there, if they fit, so that a second pass need not unpack them again."""
+        if 0 < self.file.packed_bytes * _USUAL_COMPRESSION <= spool.room:
+            self._spool = spool
 
     def parts(self, kept: int) -> Iterator["_Block"]:
+        """After one pass the blocks' places are known, so each is read by the thread that works on it."""
         if self._remembered:
             self.file.check_unchanged()
-            yield from self._remembered
+            yield from map(replace, self._remembered)  # copies, so that what they read is dropped with them
             return
-        blocks, room, self._room = [], self._room, 0
-        for block in self._read_blocks(kept):
-            room -= len(block.data)
-            if room >= 0:
-                blocks.append(replace(block, data=np.array(block.data).data))
-            else:
-                blocks.clear()
+        spool, self._spool = self._spool, None
+        blocks: list[_Block] | None = []
+        for block, offset in self._read_blocks(kept):
+            if blocks is not None:
+                in_file = None if offset is None else partial(self.file.stored_at, offset, len(block.data))
+                if read := spool.keep(block.data) if spool else in_file:
+                    blocks.append(replace(block, read=read))
+                else:
+                    blocks = None
             yield block
-        self._remembered = blocks
+        if blocks and (spool or self.file.is_plain_text):
+            self._remembered = blocks
 
-    def _read_blocks(self, kept: int) -> Iterator["_Block"]:
+    def _read_blocks(self, kept: int) -> Iterator[tuple["_Block", int | None]]:
+        """Each with its place in the text, unless cutting may have changed it."""
         buffers = deque(np.empty(0, np.uint8) for _ in range(kept))
         rest, last, first_row, first_line = b"", False, 0, self.header_line.number + 1
+        offset = self.header_line.end
         size = BLOCK_BYTES // 16  # blocks start small and grow, so that a small file keeps several threads busy too
         with self.file.open() as stream:
             newline = "\r" if stream.read(self.header_line.end).endswith(b"\r") else "\n"
@@ -104,9 +107,12 @@ class DelimitedTable:
                 if cut.rows:
                     plain = self.delimiter == "\t" and newline == "\n" and not cut.quoted
                     data = self._padded(view[: cut.size]) if self._pads_rows and plain else view[: cut.size]
-                    yield _Block(self.name, len(self.header), self.delimiter, data, first_row, first_line, cut, plain)
+                    block = _Block(
+                        self.name, len(self.header), self.delimiter, data.toreadonly, first_row, first_line, cut, plain
+                    )
+                    yield block, offset if cut.size == cut.consumed and not (cut.quoted or self._pads_rows) else None
                     buffers.rotate()
-                first_row, first_line = first_row + cut.rows, first_line + cut.lines
+                first_row, first_line, offset = first_row + cut.rows, first_line + cut.lines, offset + cut.consumed
 
     def _padded(self, block: memoryview) -> memoryview:
         lines, tabs = bytes(block).splitlines(), len(self.header) - 1
@@ -127,16 +133,24 @@ class DelimitedTable:
             self.header.insert(0, "")
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Block:
     name: str
     width: int
     delimiter: str
-    data: memoryview
+    read: Callable[[], memoryview]
     first_row: int
     first_line: int
     cut: "_core.rows.Block"
     plain: bool
+    _data: memoryview | None = field(default=None, init=False)
+
+    @property
+    def data(self) -> memoryview:
+        # Not a cached_property: before Python 3.12, one lock would serve all blocks.
+        if self._data is None:
+            self._data = self.read()
+        return self._data
 
     @property
     def rows(self) -> int:

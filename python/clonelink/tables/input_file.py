@@ -13,10 +13,11 @@ import shutil
 import stat
 import sys
 import weakref
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from copy import copy
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import IO, BinaryIO, Self, cast
 
@@ -31,6 +32,7 @@ from clonelink.tables.typed import ARROW_MAGICS, ArrowFileTable
 DELIMITERS = ("\t", ",", ";")
 MAX_LINE_BYTES = 64 << 20
 _MAX_HEAD_LINES = 1000
+_DISK_OVER_SPOOL = 4  # the free space is at least this many times a Spool, as the outputs may need the same disk
 _GZIP = b"\x1f\x8b"
 _PLAIN = re.compile(rb"(?!BZh)[\t\n\r -~]*")  # letters, unless they are those that bz2 starts with
 _HDF5 = b"\x89HDF"
@@ -101,6 +103,16 @@ class InputFile:
         magic = self.magic
         with self._open_stored() as stored:
             return os.fstat(stored.fileno()).st_size if _start(stored) != magic else 0
+
+    @property
+    def is_plain_text(self) -> bool:
+        """Whether `open` is known to give the bytes as they are stored. That takes one reading to the end."""
+        return self._is_utf8 and not self.packed_bytes
+
+    def stored_at(self, offset: int, size: int) -> memoryview:
+        """Any thread may call this."""
+        with self._open_stored() as stored:
+            return _read_at(stored, offset, size)
 
     def check_unchanged(self) -> None:
         with self._open_stored():
@@ -215,6 +227,37 @@ class InputFile:
                     raise DataError(f"{self.name}: the file changed while it was being read")
 
 
+class Spool:
+    """Keeps unpacked text for a second pass, in a temporary file without a name."""
+
+    def __init__(self, most_bytes: int) -> None:
+        self.room = most_bytes
+        self._file: IO[bytes] | None = None
+
+    def keep(self, data: memoryview) -> Callable[[], memoryview] | None:
+        """How any thread can get the data back; None if there is no room, and the caller must unpack them again."""
+        self.room -= len(data)
+        try:
+            if self._file is None:
+                self._file = _temporary_file(buffering=0)
+                weakref.finalize(self, self._file.close)
+                disk = os.fstatvfs(self._file.fileno())
+                self.room = min(self.room, disk.f_bavail * disk.f_frsize // _DISK_OVER_SPOOL)
+            offset = self._file.tell()
+            is_kept = self.room >= 0 and self._file.write(data) == len(data)
+        except OSError:
+            is_kept = False
+        return partial(self._read, offset, len(data)) if is_kept else None
+
+    def _read(self, offset: int, size: int) -> memoryview:
+        assert self._file
+        return _read_at(self._file, offset, size)
+
+
+def _read_at(file: IO[bytes], offset: int, size: int) -> memoryview:
+    return memoryview(os.pread(file.fileno(), size, offset))
+
+
 def _start(stored: BinaryIO) -> bytes:
     return os.pread(stored.fileno(), 8, 0)
 
@@ -224,10 +267,10 @@ def _is_plain_or_gzip(stored: BinaryIO) -> bool:
     return start.startswith(_GZIP) or _PLAIN.fullmatch(start) is not None
 
 
-def _temporary_file() -> IO[bytes]:
+def _temporary_file(buffering: int = -1) -> IO[bytes]:
     import tempfile  # noqa: PLC0415 (start-up time: a plain file needs none)
 
-    return tempfile.TemporaryFile()
+    return tempfile.TemporaryFile(buffering=buffering)
 
 
 def _spooled(stream: BinaryIO) -> IO[bytes]:

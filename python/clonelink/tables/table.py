@@ -9,8 +9,10 @@ from typing import Protocol, TypeVar
 import pyarrow as pa
 
 from clonelink.errors import DataError
+from clonelink.resources import memory_bytes
 
 Result = TypeVar("Result")
+_MEMORY_FOR_A_THREAD = 256 << 20  # eight times what its part, with the columns and the result, usually takes
 
 
 class HeaderError(DataError):
@@ -47,12 +49,12 @@ class Table(Protocol):
         """The rows in order. A part may be overwritten once `kept` more have been yielded."""
 
 
-def map_parts(table: Table, work: Callable[[Part], Result], threads: int, most: int = 4) -> Iterator[Result]:
-    """Work on several parts at once and yield the results in order. Past the `most` threads, reading is the limit."""
-    if threads == 1:
+def map_parts(table: Table, work: Callable[[Part], Result], threads: int) -> Iterator[Result]:
+    """Work on several parts at once and yield the results in order."""
+    threads = min(threads, memory_bytes() // _MEMORY_FOR_A_THREAD)
+    if threads <= 1:
         yield from map(work, table.parts(1))
         return
-    threads = min(threads, most)
     pending: deque[Future[Result]] = deque()
     parts = table.parts(threads + 2)
     # The next part is read, and perhaps decompressed, while the caller uses a result.

@@ -131,7 +131,7 @@ def _write(tables: Sequence[AnnotatedTable], files: Sequence[OutputFile], thread
     with progress("Annotating", unit="reads") as advance:
         for table, name in zip(tables, short_names([table.name for table in tables]), strict=True):
             prefix = f"{name}_" if do_ids_clash else ""
-            for outcomes, pieces, kept in map_parts(table, partial(work, table, prefix), threads, _MOST_THREADS):
+            for outcomes, pieces, kept in map_parts(table, partial(work, table, prefix), min(threads, _MOST_THREADS)):
                 for file, piece in zip(files, pieces, strict=True):
                     file.write_encoded(piece)
                 if keep:

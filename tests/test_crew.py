@@ -1,0 +1,35 @@
+import threading
+import time
+
+import numpy as np
+import pytest
+
+from clonelink import _core
+from clonelink.crew import once, side_by_side
+from clonelink.tables.arrow import as_texts
+
+
+@pytest.mark.parametrize("threads", [1, 2, 9])
+def test_results_come_in_the_order_of_the_jobs_and_a_shared_value_is_made_once(threads):
+    made = []
+    shared = once(lambda: made.append(time.sleep(0.01)) or 100)
+    assert side_by_side([lambda job=job: shared() + job for job in range(6)], threads) == list(range(100, 106))
+    assert len(made) == 1
+
+
+def test_an_error_stops_the_kernels_of_other_jobs_and_starts_no_more():
+    junctions, places = as_texts(["TGTTGG"] * 2), np.arange(2, dtype=np.int32)
+    has_started, started = threading.Event(), []
+
+    def endless():
+        while True:
+            _core.clones.Junctions(junctions, places, places, None, _core.clones.Reading("bases"), 2)
+            has_started.set()
+
+    def failing():
+        has_started.wait()
+        raise KeyError("first")
+
+    with pytest.raises(KeyError, match="first"):
+        side_by_side([endless, failing, lambda: started.append(1)], 2)
+    assert not started

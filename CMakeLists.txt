@@ -24,6 +24,7 @@ set(flags_avx2 ${flags_popcnt} -mavx2 -mbmi)
 set(flags_avx512 ${flags_avx2} -mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512vpopcntdq)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
   add_compile_definitions(CLONELINK_X86)
+  add_compile_options(-msse4.2 -mpopcnt)  # PyArrow needs these too
   foreach(source IN LISTS kernel_sources)
     if(source MATCHES "_(popcnt|avx2|avx512)\\.cpp$")
       set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS "${flags_${CMAKE_MATCH_1}}")

@@ -13,9 +13,13 @@ struct Mutations {
 
     template <class Read>
     auto each(Read&& read) const {
+        constexpr std::size_t kAhead = 16;
         std::vector<decltype(read(Profile{}))> values(profiles.size());
         run_kernel(threads, [&](const Workers& workers) {
-            workers.for_each(values.size(), 1 << 14, [&](std::size_t row) { values[row] = read(profiles[row]); });
+            workers.for_each(values.size(), 1 << 14, [&](std::size_t row) {
+                profiles[std::min(row + kAhead, values.size() - 1)].prefetch();
+                values[row] = read(profiles[row]);
+            });
         });
         return to_array(std::move(values));
     }

@@ -5,12 +5,7 @@
 
 namespace clonelink {
 
-// Faster than the library call that __builtin_popcountll becomes on the baseline CPU.
-inline int count_bits(std::uint64_t word) {
-    word -= word >> 1 & 0x5555555555555555ULL;
-    word = (word & 0x3333333333333333ULL) + (word >> 2 & 0x3333333333333333ULL);
-    return static_cast<int>(((word + (word >> 4)) & 0x0f0f0f0f0f0f0f0fULL) * 0x0101010101010101ULL >> 56);
-}
+inline int count_bits(std::uint64_t word) { return __builtin_popcountll(word); }
 
 inline std::uint64_t reversed_bits(std::uint64_t word) {
     word = (word >> 1 & 0x5555555555555555ULL) | (word & 0x5555555555555555ULL) << 1;

@@ -4,6 +4,7 @@
 #include <map>
 #include <numeric>
 #include <set>
+#include <unordered_map>
 
 #include "core/codes.hpp"
 #include "core/places.hpp"
@@ -218,11 +219,21 @@ private:
     const std::vector<Given>& given_;
     std::vector<Allele> alleles_;
     std::map<std::string, std::int32_t> places_;  // by flank
-    std::map<std::int32_t, std::int32_t> of_given_;
+    std::unordered_map<std::int32_t, std::int32_t> of_given_;
     FlankTable table_;
     GenePlaces everywhere_;
     std::vector<double> lineages_, unmutated_;  // of each allele
 };
+
+// Their profiles lie all over the memory, so each is asked for ahead.
+template <class Visit>
+void for_each_row(const std::vector<std::int32_t>& rows, const Profiles& profiles, Visit&& visit) {
+    constexpr std::size_t kAhead = 8;
+    for (std::size_t at = 0; at < rows.size(); ++at) {
+        profiles[rows[std::min(at + kAhead, rows.size() - 1)]].prefetch();
+        visit(rows[at], profiles[rows[at]]);
+    }
+}
 
 // The least mutated row of each clone, in the order of a hash of their content.
 std::vector<std::int32_t> founding_rows(const std::vector<std::int32_t>& own, const GenotypeRows& rows,
@@ -231,8 +242,7 @@ std::vector<std::int32_t> founding_rows(const std::vector<std::int32_t>& own, co
     std::vector<Rank> best;
     std::vector<std::int32_t> clones;
     CodeTable table(own.size());
-    for (const std::int32_t row : own) {
-        const Profile& profile = rows.profiles[row];
+    for_each_row(own, rows.profiles, [&](std::int32_t row, const Profile& profile) {
         const Rank rank{profile.mutations,
                         hash_word(rows.hashes[row] ^ profile.hash() ^ given[rows.germlines[row]].hash), row};
         const std::int32_t clone = rows.clones[row];
@@ -240,7 +250,7 @@ std::vector<std::int32_t> founding_rows(const std::vector<std::int32_t>& own, co
             table.find_or_add(hash_word(clone), [&](std::int32_t known) { return clones[known] == clone; });
         if (is_new) best.push_back(rank), clones.push_back(clone);
         best[place] = std::min(best[place], rank);
-    }
+    });
     std::sort(best.begin(), best.end(), [](const Rank& a, const Rank& b) { return std::get<1>(a) < std::get<1>(b); });
     std::vector<std::int32_t> founders(best.size());
     std::transform(best.begin(), best.end(), founders.begin(), [](const Rank& rank) { return std::get<2>(rank); });
@@ -265,6 +275,13 @@ bool is_vouched_for(std::vector<std::int32_t> own, const GenotypeRows& rows, con
            (other != own.end() && shared <= kCloseTogether * closest.sites);
 }
 
+// A row's allele, and its differences from that.
+struct Choice {
+    std::int32_t allele;
+    float doubt;
+    Profile profile;
+};
+
 // What the rows of one scope and species come to.
 struct Part {
     std::vector<std::int32_t> rows, changed_rows;
@@ -275,8 +292,11 @@ struct Part {
 
 void settle(Part& part, const Reference& reference, const std::vector<Given>& given, const GenotypeRows& rows,
             bool learns, Genotype& found) {
+    std::vector<std::uint8_t> is_used(given.size());
     std::set<std::int32_t> used;
-    for (const std::int32_t row : part.rows) used.insert(rows.germlines[row]);
+    for (const std::int32_t row : part.rows) {
+        if (std::exchange(is_used[rows.germlines[row]], 1) == 0) used.insert(rows.germlines[row]);
+    }
     Candidates candidates(reference, given, used);
     const auto bases_of = [&](std::int32_t row) {
         return rows.profiles[row].v_bases(given[rows.germlines[row]].packed);
@@ -292,22 +312,37 @@ void settle(Part& part, const Reference& reference, const std::vector<Given>& gi
         candidates.learn(founders, givens);
     }
     Options options;
-    std::vector<std::int32_t> kept(candidates.alleles().size(), -1);
-    for (const std::int32_t row : part.rows) {
+    const auto choose = [&](std::int32_t row) {
         const PackedFlank bases = bases_of(row);
         candidates.options_of(bases, rows.germlines[row], options);
         const Option& best = candidates.best_of(options);
-        const Allele& allele = candidates.alleles()[best.allele];
-        if (kept[best.allele] < 0) {
-            kept[best.allele] = static_cast<std::int32_t>(part.alleles.size());
-            part.alleles.push_back(allele), part.odds.push_back(candidates.odds_for(best.allele));
+        Choice choice{best.allele, candidates.doubt_of(options, best), rows.profiles[row]};
+        choice.profile.compare_v(bases, candidates.alleles()[best.allele].packed);
+        return choice;
+    };
+    std::vector<std::int32_t> kept(candidates.alleles().size(), -1);
+    const auto take = [&](std::int32_t row, const Choice& choice) {
+        if (kept[choice.allele] < 0) {
+            kept[choice.allele] = static_cast<std::int32_t>(part.alleles.size());
+            part.alleles.push_back(candidates.alleles()[choice.allele]);
+            part.odds.push_back(candidates.odds_for(choice.allele));
         }
-        found.of_rows[row] = kept[best.allele], found.doubts[row] = candidates.doubt_of(options, best);
-        Profile profile = rows.profiles[row];
-        profile.compare_v(bases, allele.packed);
-        if (profile.mutated != rows.profiles[row].mutated || profile.sites != rows.profiles[row].sites)
-            part.changed_rows.push_back(row), part.changed.push_back(profile);
-    }
+        found.of_rows[row] = kept[choice.allele], found.doubts[row] = choice.doubt;
+        if (choice.profile.mutated != rows.profiles[row].mutated || choice.profile.sites != rows.profiles[row].sites)
+            part.changed_rows.push_back(row), part.changed.push_back(choice.profile);
+    };
+    // Unmutated rows with one germline and one coverage are all alike.
+    std::vector<std::pair<std::int32_t, std::uint64_t>> kinds;
+    std::vector<Choice> of_kinds;
+    CodeTable table;
+    for_each_row(part.rows, rows.profiles, [&](std::int32_t row, const Profile& profile) {
+        if (profile.mutations > 0) return take(row, choose(row));
+        const std::pair kind{rows.germlines[row], profile.coverage_hash};
+        const auto [place, is_new] = table.find_or_add(hash_word(kind.first) ^ kind.second,
+                                                       [&](std::int32_t known) { return kinds[known] == kind; });
+        if (is_new) kinds.push_back(kind), of_kinds.push_back(choose(row));
+        take(row, of_kinds[place]);
+    });
 }
 
 }  // namespace

@@ -75,7 +75,9 @@ class AllChains:
         is_kept[self.rows_of(self.lights[is_own])] = True
         rows = rows_where(is_kept)
         kept = np.concatenate([rows, rows + self.repertoire.rows]) if self.has_chains_beside else rows
-        repertoire, junctions = self.repertoire.part(rows), texts_at_sorted(self.junctions, kept)
+        repertoire = self.repertoire.part(rows)
+        copies = (repertoire.texts[name] for name, column in self.repertoire.texts.items() if column is self.junctions)
+        junctions = next(copies, None) or texts_at_sorted(self.junctions, kept)
         lights, heavy_rows = (
             np.searchsorted(kept, own[is_own]).astype(np.int32) for own in (self.lights, self.heavy_rows)
         )

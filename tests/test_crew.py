@@ -33,3 +33,17 @@ def test_an_error_stops_the_kernels_of_other_jobs_and_starts_no_more():
     with pytest.raises(KeyError, match="first"):
         side_by_side([endless, failing, lambda: started.append(1)], 2)
     assert not started
+
+
+def test_jobs_run_together_only_while_their_loads_fit():
+    loads, running, seen = [0.7, 0.6, 0.3, 2, 0.1], set(), []
+
+    def job(place):
+        running.add(place)
+        time.sleep(0.02)
+        seen.append(running.copy())
+        running.remove(place)
+
+    side_by_side([lambda place=place: job(place) for place in range(len(loads))], 4, loads)
+    assert len(seen) == len(loads)
+    assert all(len(together) == 1 or sum(loads[place] for place in together) <= 1 for together in seen)

@@ -1,9 +1,7 @@
 """Runs jobs side by side, so that their steps in NumPy use several CPUs too, and not only their kernels."""
 
-from collections import deque
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import suppress
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from functools import cache
 from threading import Lock
 from typing import TypeVar
@@ -13,28 +11,34 @@ from clonelink import _core
 Result = TypeVar("Result")
 
 
-def side_by_side(jobs: Sequence[Callable[[], Result]], threads: int) -> list[Result]:
-    """Jobs start in their order. Each may give its kernels all `threads`: they take only the CPUs that have no job."""
+def side_by_side(jobs: Sequence[Callable[[], Result]], threads: int, loads: Sequence[float] = ()) -> list[Result]:
+    """Each job may give its kernels all `threads`: they take only the CPUs that have no job.
+
+    Jobs start in their order. But one is passed over for as long as the running ones' `loads`, with its own, would add
+    up to more than 1.
+    """
     if threads == 1 or len(jobs) < 2:
         return [job() for job in jobs]
-    crew, waiting, results = _core.Crew(threads), deque(enumerate(jobs)), {}
+    crew, waiting, loads = _core.Crew(threads), list(range(len(jobs))), loads or [0] * len(jobs)
+    running: dict[Future[Result], int] = {}
+    results = {}
 
-    def next_job() -> tuple[int, Callable[[], Result]] | None:
-        with suppress(IndexError):
-            return waiting.popleft()
-        return None
-
-    def work() -> None:
+    def run(place: int) -> Result:
         with crew:
-            for place, job in iter(next_job, None):
-                results[place] = job()
+            return jobs[place]()
 
     with ThreadPoolExecutor(threads) as pool:
         try:
-            for worker in as_completed([pool.submit(work) for _ in jobs[:threads]]):
-                worker.result()
+            while waiting or running:
+                room = 1 - sum(loads[place] for place in running.values())
+                fitting = next((place for place in waiting if loads[place] <= room or not running), None)
+                if fitting is not None and len(running) < threads:
+                    waiting.remove(fitting)
+                    running[pool.submit(run, fitting)] = fitting
+                else:
+                    for done in wait(running, return_when=FIRST_COMPLETED).done:
+                        results[running.pop(done)] = done.result()
         finally:  # after an error or Ctrl-C, the other jobs stop in their next kernel
-            waiting.clear()
             crew.cancel()
     return [results[place] for place in range(len(jobs))]
 

@@ -22,7 +22,7 @@ struct CrossSearch {
     std::size_t most_with_a_word = 0;    // items, so counted; a commoner word says nothing
     std::vector<std::int32_t> limits;    // for each class, the most mismatches, or -1; a pair's lower one counts
     double lowest = 0;                   // odds worth keeping
-    std::size_t most_indexed = 1 << 24;  // words in memory at once; it changes no result
+    std::size_t most_indexed = 1 << 22;  // words in memory at once; it changes no result
 };
 
 // Each pair once, with the odds that it would have within a class. A pair may differ in V call alone, or else in J

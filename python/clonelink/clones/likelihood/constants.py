@@ -157,3 +157,4 @@ MOST_WHOLE = 200_000  # rows that are fitted and linked in one go; more are samp
 SAMPLED_ROWS = 100_000  # as many as a deeply sequenced donor has, on which the constants were chosen. Cost
 MOST_SAMPLED = 0.6  # of the rows; a few huge classes can make a sample larger, and it then spares nothing. Cost
 PIECE_ROWS = 50_000  # territories that are smaller share a piece, since each piece has a fixed cost. Cost
+ROWS_AT_ONCE = 1_000_000  # in the pieces that run side by side, which take some 500 bytes for each. Cost

@@ -8,6 +8,7 @@ shard in all but name: it holds whole territories, and any cut gives the same cl
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -35,6 +36,11 @@ class Piece:
     model: Model
 
 
+class _Job(NamedTuple):
+    rows: int
+    run: Callable[[], Piece | None]
+
+
 class Search:
     """Arrays have a value for each member of the space."""
 
@@ -52,7 +58,7 @@ class Search:
         jobs = []
         for key, members in cohorts.items():
             jobs += self._searches(key, members, partial(models.of, key))
-        return side_by_side(jobs, self._space.threads)
+        return self._run(jobs)
 
     def with_fitted(self) -> tuple[Models, list[Piece]]:
         """If no subject needs a common model, that of the largest serves for any that come later."""
@@ -60,7 +66,7 @@ class Search:
         large = [key for key, members in self._subjects.items() if len(members) >= constants.FEWEST_FOR_OWN_MODEL]
         cohorts = self._cohorts(large if has_several else [])
         jobs = [job for key, members in cohorts.items() for job in self._fit_and_searches(key, members)]
-        pieces = [piece for piece in side_by_side(jobs, self._space.threads) if piece]
+        pieces = self._run(jobs)
 
         def finished(key: str) -> Model:
             model = next(piece.model for piece in pieces if piece.key == key)
@@ -71,6 +77,11 @@ class Search:
         common = own.pop(_COMMON, None) or next(iter(own.values()))
         return Models(common, own, len(self._subjects) - len(large) if has_several else 0), pieces
 
+    def _run(self, jobs: list[_Job]) -> list[Piece]:
+        loads = [job.rows / constants.ROWS_AT_ONCE for job in jobs]
+        pieces = side_by_side([job.run for job in jobs], self._space.threads, loads)
+        return [piece for piece in pieces if piece]
+
     def _cohorts(self, with_own_model: list[str]) -> dict[str, Places]:
         """The members that each model serves, the most first."""
         cohorts = {key: self._subjects[key] for key in with_own_model}
@@ -78,7 +89,7 @@ class Search:
             cohorts[_COMMON] = np.sort(np.concatenate(others)) if cohorts else self._everyone
         return dict(sorted(cohorts.items(), key=lambda cohort: (-len(cohort[1]), cohort[0])))
 
-    def _fit_and_searches(self, key: str, members: Places) -> list[Callable[[], Piece | None]]:
+    def _fit_and_searches(self, key: str, members: Places) -> list[_Job]:
         teachers = self._everyone if key == _COMMON else members
         sample, roles = self._sample(teachers)
         if roles is None and len(teachers) == len(members):
@@ -87,20 +98,20 @@ class Search:
                 observed = self._observe(members)
                 return self._search(key, members, observed, fit(observed, self._options.error_rate))
 
-            return [in_one_go]
+            return [_Job(len(members), in_one_go)]
         model = once(lambda: fit(self._observe(sample), self._options.error_rate, roles))
 
         def fit_only() -> None:
             model()
 
-        return [fit_only, *self._searches(key, members, model)]
+        return [_Job(len(sample), fit_only), *self._searches(key, members, model)]
 
-    def _searches(self, key: str, members: Places, model: Callable[[], Model]) -> list[Callable[[], Piece]]:
+    def _searches(self, key: str, members: Places, model: Callable[[], Model]) -> list[_Job]:
         def of_piece(piece: Places) -> Piece:
             observed = self._observe(piece)  # which needs no model, so it can overlap with the fit
             return self._search(key, piece, observed, model())
 
-        return [partial(of_piece, piece) for piece in self._cut(members)]
+        return [_Job(len(piece), partial(of_piece, piece)) for piece in self._cut(members)]
 
     def _observe(self, members: Places) -> Observed:
         return observe(self._space.part(members), self._options, use_light_chains=self._options.light_split)

@@ -153,7 +153,7 @@ REFIT_ITEMS, REFIT_CLASSES = 10_000, 50  # about how many take part in that, at 
 
 # Subjects and pieces (pieces.py)
 FEWEST_FOR_OWN_MODEL = 4000  # of a subject's grouped rows. Chosen
-MOST_WHOLE = 200_000  # rows that are fitted and linked in one go; more are sampled for the fit, and linked in pieces
+MOST_WHOLE = 400_000  # rows that are fitted and linked in one go; more are sampled for the fit, and linked in pieces
 SAMPLED_ROWS = 100_000  # as many as a deeply sequenced donor has, on which the constants were chosen. Cost
 MOST_SAMPLED = 0.6  # of the rows; a few huge classes can make a sample larger, and it then spares nothing. Cost
 PIECE_ROWS = 50_000  # territories that are smaller share a piece, since each piece has a fixed cost. Cost

@@ -207,12 +207,14 @@ def junction_accuracy(data, _):
 def scale(_, bench):
     table("Input", "Time and memory")
     random = np.random.default_rng(0)
-    # One clone, in which each sequence descends from a random earlier one
-    edges = [("big", "naive", "s0", 5), *(("big", f"s{random.integers(n)}", f"s{n}", 2) for n in range(1, 20_500))]
-    trees = pd.DataFrame(edges, columns=["tree_id", "parent", "child", "mutations"])
-    clonelink.simulate(trees=trees).assign(clone_id=1).to_csv(bench.folder / "one.tsv", sep="\t", index=False)
-    timing = bench.run(*CLONELINK, "lineages", bench.folder / "one.tsv", "-o", bench.out)
-    row(f"One clone of {int(read(bench.out / 'lineages.tsv').sequences[0]):,} distinct sequences", timing)
+    # Each sequence descends from a random earlier one, or all from the first.
+    for shape, parent_of in (("branching", random.integers), ("star-shaped", lambda _: 0)):
+        for size in (2000, 20_000):
+            edges = [("big", "naive", "s0", 5), *(("big", f"s{parent_of(n)}", f"s{n}", 3) for n in range(1, size))]
+            trees = pd.DataFrame(edges, columns=["tree_id", "parent", "child", "mutations"])
+            clonelink.simulate(trees=trees).assign(clone_id=1).to_csv(bench.folder / "one.tsv", sep="\t", index=False)
+            timing = bench.run(*CLONELINK, "lineages", bench.folder / "one.tsv", "-o", bench.out)
+            row(f"One {shape} clone of {size:,} sequences", timing)
 
 
 PARTS = {"dnapars": beside_dnapars, "trees": tree_accuracy, "junctions": junction_accuracy, "scale": scale}

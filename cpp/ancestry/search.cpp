@@ -8,6 +8,14 @@ namespace clonelink::ancestry {
 namespace {
 
 constexpr int kMostRounds = 40;
+// Up to this many taxa, a new one is tried on every branch. That takes about as long as one round of moves.
+constexpr int kMostTriedEverywhere = 2000;
+// After that, it is tried beside this many of the taxa that share each of its mutations. A rare mutation, which says
+// most about descent, has fewer carriers than that.
+constexpr std::size_t kCarriersTried = 64;
+// In such a clone, nearly every round finds two mutations that coincide by chance. A round that shortens the tree by
+// less than this share therefore counts as having gained nothing.
+constexpr double kSlightGain = 0.002;
 
 // Fitch's rule: the common states of two sets or, where there is none, all of them. Returns whether `out` changed.
 bool combine(const Block* a, const Block* b, Block* out, std::size_t width) {
@@ -33,7 +41,8 @@ public:
           nodes_(2 * static_cast<std::size_t>(root_)),
           below_(nodes_.size(), sites),
           above_(nodes_.size(), sites),
-          along_(nodes_.size(), sites) {
+          along_(nodes_.size(), sites),
+          carriers_(root_ > kMostTriedEverywhere ? 4 * sites : 0) {
         for (int tip = 0; tip <= root_; ++tip) below_.assign(tip, tips[chosen[tip]]);
         nodes_[root_].children[0] = 0;
         nodes_[0].parent = root_;
@@ -46,8 +55,13 @@ public:
     // Taxa come in order, from 1.
     void add(int taxon) {
         Choice best;
-        for (int branch = 0; branch < taxon; ++branch) consider(taxon, branch, best);
-        for (int branch = root_ + 1; branch < root_ + taxon; ++branch) consider(taxon, branch, best);
+        if (taxon <= kMostTriedEverywhere) {
+            for (int branch = 0; branch < taxon; ++branch) consider(taxon, branch, best);
+            for (int branch = root_ + 1; branch < root_ + taxon; ++branch) consider(taxon, branch, best);
+        } else {
+            consider_relatives(taxon, best);
+        }
+        if (!carriers_.empty()) for_each_mutation(taxon, [&](std::size_t own) { carriers_[own].push_back(taxon); });
         graft(taxon, root_ + taxon, best.branch);
         length_ += best.cost;
     }
@@ -112,6 +126,27 @@ private:
         }
     }
 
+    // The trunk and the taxa that share a mutation, and then the surroundings of the best of them.
+    void consider_relatives(int taxon, Choice& best) {
+        consider(taxon, nodes_[root_].children[0], best);
+        for_each_mutation(taxon, [&](std::size_t mutation) {
+            const std::vector<int>& carriers = carriers_[mutation];
+            const std::size_t stride = carriers.size() / kCarriersTried + 1;
+            for (std::size_t at = 0; at < carriers.size(); at += stride) consider(taxon, carriers[at], best);
+        });
+        consider_near(taxon, best.branch, best);
+    }
+
+    // A mutation is numbered 4 * site + state.
+    template <class Visit>
+    void for_each_mutation(int taxon, Visit&& visit) const {
+        for (std::size_t word = 0; word < below_.width(); ++word) {
+            const Block& own = below_[taxon][word];
+            for_each_bit(~agreeing(own, below_[root_][word]),
+                         [&](std::size_t bit) { visit(4 * (64 * word + bit) + state_at(own, bit)); });
+        }
+    }
+
     int sibling_of(int node) const {
         const auto& pair = nodes_[nodes_[node].parent].children;
         return pair[0] == node ? pair[1] : pair[0];
@@ -163,6 +198,7 @@ private:
     int root_;
     std::vector<Node> nodes_;
     StateSets below_, above_, along_;
+    std::vector<std::vector<int>> carriers_;  // the added taxa that have each mutation; only in a large clone
     int length_ = 0;
     std::uint64_t draws_ = 0;
     std::vector<int> path_, waiting_;
@@ -225,7 +261,8 @@ BinaryTree search_tree(const StateSets& tips, std::size_t taxa, std::size_t site
             workers.check();
             search.move(node);
         }
-        idle = search.length() < before ? 0 : idle + 1;
+        const int slight = count > kMostTriedEverywhere ? static_cast<int>(kSlightGain * before) : 0;
+        idle = before - search.length() > slight ? 0 : idle + 1;
     }
     return with_copies(search, distinct, twins);
 }

@@ -97,6 +97,14 @@ def test_a_tree_holds_its_samples_and_no_idle_node(size, sites):
         assert node in sampled or children[node] >= 2
 
 
+def test_a_clone_too_large_to_try_every_branch_is_no_longer_than_its_true_tree():
+    choose = random.Random(1)
+    lineage = ["".join(choose.choices("ACGT", k=300))]
+    for _ in range(4000):
+        lineage.append(changed(choose.choice(lineage), *choose.sample(range(300), 2), step=choose.randint(1, 3)))
+    assert length_of(tree_of(lineage[0], lineage[1:])) <= 2 * 4000
+
+
 def test_the_order_of_the_samples_changes_nothing():
     root, sequences = random_clone(1, 60, 20, 0.05)
     abundances = [1 + at % 3 for at in range(60)]

@@ -7,7 +7,7 @@ from clonelink.germline.options import GermlineOptions
 from clonelink.options import Option, names, text, whole
 from clonelink.repertoire.options import SubjectOptions
 
-MOST_SEQUENCES = 50_000  # distinct ones in a tree; the time to add them grows with the square of their number
+MOST_SEQUENCES = 50_000  # distinct ones in a tree, which is built on one thread and held whole
 MOST_FASTA_FILES, MOST_DRAWN = 1000, 12  # of the largest trees, unless --top or --clone choose them
 PLOT_FORMATS = ("svg", "pdf", "png")
 

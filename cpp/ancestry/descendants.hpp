@@ -60,7 +60,9 @@ struct Frame {
     std::vector<LaidRow> rows;
 };
 
-// The order of the descendants does not matter.
+// The V allele of their ancestor. Here and below, the order of the descendants does not matter.
+const Allele& choose_allele(const std::vector<Descendant>& descendants);
+
 Frame lay_descendants(std::vector<Descendant> descendants);
 
 }  // namespace clonelink::ancestry

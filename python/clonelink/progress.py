@@ -14,7 +14,10 @@ _RSS_BYTES = 1 if sys.platform == "darwin" else 1024  # the unit in which the sy
 
 @contextmanager
 def step(name: str) -> Iterator[None]:
-    """Also a decorator. CPU time is that of all threads, and memory the most that the process has held so far."""
+    """Also a decorator. CPU time is that of all threads, and memory the most that the process has held so far.
+
+    An indented name is that of a part of the next step that has no indent. Such parts may run side by side.
+    """
     wall, cpu = time.perf_counter(), time.process_time()
     yield
     megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * _RSS_BYTES / 1e6

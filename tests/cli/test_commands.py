@@ -156,7 +156,7 @@ def test_verbose_gives_each_steps_time_and_memory(cli, tmp_path):
     cli("simulate", "-o", tmp_path / "in.tsv", "--rows", 500)
     call = ("clones", tmp_path / "in.tsv", "-o", tmp_path / "out.tsv")
     steps = re.findall(r"\[ *(\S+) s wall +(\S+) s CPU +(\S+) MB\] (.+)", cli(*call, "--verbose").err)
-    assert {"Read the columns", "Search within classes", "Write the rows"} <= {name for *_, name in steps}
-    *each, whole = (float(wall) for wall, *_ in steps)
+    assert {"Read the columns", "  Search within classes", "Write the rows"} <= {name for *_, name in steps}
+    *each, whole = (float(wall) for wall, *_, name in steps if not name.startswith("  "))
     assert 0 < sum(each) <= whole + 0.01
     assert "s wall" not in cli(*call).err

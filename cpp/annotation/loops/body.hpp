@@ -2,7 +2,10 @@
 #pragma once
 
 #include "annotation/loops/loops.hpp"
-#include "core/bits.hpp"
+
+#if defined(__AVX2__)
+#include <immintrin.h>
+#endif
 
 namespace clonelink {
 namespace {
@@ -48,17 +51,47 @@ void best_stretches(const char* gene, std::size_t size, const char* read, std::u
     }
 }
 
-std::int64_t ones(std::uint64_t word) {
-#if defined(CLONELINK_X86) && !defined(__POPCNT__)
-    return count_bits(word);
-#else
-    return __builtin_popcountll(word);
-#endif
+std::int64_t ones(std::uint64_t word) { return __builtin_popcountll(word); }
+
+#if defined(__AVX2__) && !defined(__AVX512VPOPCNTDQ__)
+// AVX2 cannot count bits, but it can look each half of a byte up in a table. Scores the flanks four at a time, and
+// returns how many that were.
+std::size_t score_fours(const std::uint64_t* query, const std::uint64_t* table, std::size_t stride, std::size_t count,
+                        std::int32_t* scores) {
+    using Words = std::uint64_t __attribute__((vector_size(32)));
+    const __m256i ones_in = _mm256_broadcastsi128_si256(_mm_setr_epi8(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4));
+    const __m256i zeros_in = _mm256_sub_epi8(_mm256_set1_epi8(4), ones_in);
+    const auto by_byte = [](__m256i counts, Words bits) {
+        constexpr std::uint64_t kLowHalves = 0x0f0f0f0f0f0f0f0f;
+        return _mm256_add_epi8(_mm256_shuffle_epi8(counts, reinterpret_cast<__m256i>(bits & kLowHalves)),
+                               _mm256_shuffle_epi8(counts, reinterpret_cast<__m256i>(bits >> 4 & kLowHalves)));
+    };
+    std::size_t flank = 0;
+    for (; flank + 4 <= count; flank += 4) {
+        const auto words = [&](std::size_t plane) { return load<Words>(table + plane * stride + flank); };
+        __m256i score{};
+#pragma GCC unroll 5
+        for (std::size_t low = 0; low < kFlankWords; ++low) {
+            const std::size_t high = low + kFlankWords, known = high + kFlankWords;
+            const Words both = query[known] & words(known);
+            const Words unlike = (query[low] ^ words(low)) | (query[high] ^ words(high));
+            // The matches, and 64 less the mismatches. Taking the 64 away again stops at 0.
+            const __m256i raised = _mm256_add_epi8(by_byte(ones_in, both & ~unlike), by_byte(zeros_in, both & unlike));
+            score += _mm256_subs_epu16(_mm256_sad_epu8(raised, __m256i{}), _mm256_set1_epi64x(64));
+        }
+        for (std::size_t lane = 0; lane < 4; ++lane) scores[flank + lane] = static_cast<std::int32_t>(score[lane]);
+    }
+    return flank;
 }
+#else
+std::size_t score_fours(const std::uint64_t*, const std::uint64_t*, std::size_t, std::size_t, std::int32_t*) {
+    return 0;
+}
+#endif
 
 void score_flanks(const std::uint64_t* __restrict query, const std::uint64_t* __restrict table, std::size_t stride,
                   std::size_t count, std::int32_t* __restrict scores) {
-    for (std::size_t flank = 0; flank < count; ++flank) {
+    for (std::size_t flank = score_fours(query, table, stride, count, scores); flank < count; ++flank) {
         std::int64_t score = 0;
 #pragma GCC unroll 5
         for (std::size_t low = 0; low < kFlankWords; ++low) {

@@ -36,6 +36,7 @@ class Clones:
         first_chains: Places,
         loci: Codes,
         labels: Sequence[str],
+        left_out: Codes,
         genes: GeneKnowledge,
         mutation_model: S5FModel,
     ) -> None: ...

@@ -38,7 +38,7 @@ from clonelink.repertoire.chains import Chains, needs_for_chains, select_chains
 from clonelink.repertoire.inputs import Inputs, load_repertoire
 from clonelink.repertoire.options import ChainOptions
 from clonelink.tables import compute as pc
-from clonelink.tables.arrow import as_codes, as_integers
+from clonelink.tables.arrow import as_codes, as_integers, as_texts
 from clonelink.tables.results import ResultTable
 
 logger = logging.getLogger(__name__)
@@ -155,9 +155,10 @@ def _keys(old: Chains, old_rows: Rows, new: Chains, new_rows: Rows) -> Iterator[
         return np.concatenate([recoded[0][old_rows], recoded[1][new_rows]])
 
     def texts(*columns: pa.ChunkedArray) -> Codes:
-        vocabulary = _core.rows.Vocabulary([])
-        spelled = (pc.ascii_upper(pc.ascii_trim_whitespace(column)) for column in columns)
-        return np.concatenate([vocabulary.encode(text)[rows] for text, (_, rows) in zip(spelled, sides, strict=True)])
+        """0 for an empty text. Two texts with one hash would be confused only if all else of their keys agreed."""
+        hashes = [_core.rows.sequence_hashes(column)[rows] for column, (_, rows) in zip(columns, sides, strict=True)]
+        empty = _core.rows.sequence_hashes(as_texts([""]))
+        return group_numbers(np.concatenate([empty, *hashes]).view(np.int64))[1:]
 
     before, after = old.repertoire, new.repertoire
     common = [texts(old.junctions, new.junctions)]

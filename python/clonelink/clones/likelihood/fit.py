@@ -49,10 +49,10 @@ def fit(observed: Observed, error_rate: float, roles: Roles | None = None) -> Mo
     def one_of_each(clones: Groups, among: Places) -> Places:
         return among[representatives(clones[among], items.hashes[among])]
 
-    with step("Fit the strangers"):
+    with step("  Fit the strangers"):
         counted = one_of_each(clones, at_random)
         heavy, strangers = ChainModel.of_strangers(items, counted, items.hashes[counted])
-    with step("Fit the relatives"):
+    with step("  Fit the relatives"):
         tried = rows_where(in_trial)
         first = Model(items.shape, heavy, None, SizePrior.fit(clones), error_rate)
         model = _with_relatives(first, observed, clones, counted, tried)

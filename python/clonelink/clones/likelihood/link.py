@@ -81,10 +81,10 @@ class Found:
 def search(model: Model, observed: Observed, *, cross_classes: bool, share: float = 1) -> Found:
     """`share` is this piece's, of all the members of the run."""
     items = observed.heavy
-    with step("Search within classes"):
+    with step("  Search within classes"):
         linker = Linker(model, observed, model.heavy.strangers(items), observed.first_leaders)
         doubts, misfits, of_unclear = linker.within_classes()
-    with step("Search across classes"):
+    with step("  Search across classes"):
         crossings = linker.crossings(doubts.at_least_odds.clones) if cross_classes else None
     return Found(
         items.labels,

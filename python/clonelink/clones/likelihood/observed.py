@@ -47,7 +47,7 @@ class Observed:
         return group_numbers(self.heavy.classes, self.heavy.v_genes[0], self.heavy.j_genes[0])
 
 
-@step("Find distinct sequences, first clones and alleles")
+@step("  Find distinct sequences, first clones and alleles")
 def observe(space: JunctionSpace, genes: GermlineOptions, *, use_light_chains: bool) -> Observed:
     chains, options, members, threads = space.chains, space.chains.options, space.chains.members, space.threads
     shape = Shape.of(options)

@@ -88,7 +88,7 @@ def main(data, wheel, bench):
     def annotate(path, threads=1, output=bench.out / "reads.tsv", **details):
         return bench.run(*CLONELINK, "annotate", path, "-o", output, "--threads", threads, **details)
 
-    table("Reads", "IgBLAST", "clonelink", "Ratio", "With AVX2", "Ratio", "Two threads")
+    table("Reads", "IgBLAST", "clonelink", "Ratio", "Two threads")
     for number, (name, reads) in enumerate(inputs.items()):
         few, path = (
             write_reads(bench.folder / f"{number}_{count}.fasta", reads, count) for count in (PEER_READS, READS)
@@ -97,24 +97,19 @@ def main(data, wheel, bench):
             PEER_READS
             / bench.run(*command, "-query", few, "-out", bench.out / "peer.tsv", env=env, repeats=1).cpu_seconds
         )
-        one, narrower, two = annotate(path), annotate(path, env={"CLONELINK_SIMD": "avx2"}), annotate(path, 2)
-        rates = [READS / timing.cpu_seconds for timing in (one, narrower)]
-        cells = (cell for rate in rates for cell in (f"{rate:,.0f}", f"{rate / theirs:,.0f}x"))
-        row(name, f"{theirs:.0f}", *cells, f"{one.seconds / two.seconds:.2f}x")
+        one, two = annotate(path), annotate(path, 2)
+        ours = READS / one.cpu_seconds
+        row(name, f"{theirs:.0f}", f"{ours:,.0f}", f"{ours / theirs:,.0f}x", f"{one.seconds / two.seconds:.2f}x")
 
     table("Job", "Time and memory")
-    path = bench.folder / f"0_{READS}.fasta"
     row(f"{PEER_READS} reads", annotate(bench.folder / f"0_{PEER_READS}.fasta", 2))
     many = write_reads(bench.folder / "many.fasta", inputs["Tonsil, heavy and light"], MANY_READS)
     row(f"{MANY_READS:,} reads, output discarded", annotate(many, 2, os.devnull))
-    row(f"`clones` on {READS:,} reads, output discarded", bench.run(*CLONELINK, "clones", path, "-o", os.devnull))
     for species, gene_set in (("human", HUMAN), ("macaque", MACAQUE)):
         path = write_reads(
             bench.folder / f"{species}.fasta", lambda own=gene_set: recombined(own, random.Random(2)), READS
         )
-        for level in ("", "avx2"):
-            timing = annotate(path, 1, os.devnull, env={"CLONELINK_SIMD": level})
-            row(f"{READS:,} {species} heavy chains, one thread {level}".strip(), timing)
+        row(f"{READS:,} {species} heavy chains, one thread", annotate(path, 1, os.devnull))
 
 
 if __name__ == "__main__":

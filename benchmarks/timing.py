@@ -56,6 +56,15 @@ class Bench:
     def clones(self, path, *options, **details):
         return self.run(*CLONELINK, "clones", path, "-o", self.out / "clones.tsv", *options, **details)
 
+    def discarding(self, path, *options, **details):
+        """The same without the disk, whose pace can vary fourfold."""
+        return self.run(*CLONELINK, "clones", path, "-o", os.devnull, *options, **details)
+
+    def hilary(self, program, path):
+        given = self.input(f"hilary_{path.name.partition('.')[0]}.tsv", "hilary", source=path)
+        options = ("-nt", 0.15, "-t", 2, "--result-folder", self.out, "--override")
+        return self.run(program, "crude-method", given, *options, repeats=1)
+
     def calls(self, setup, statements, env=None):
         """Seconds for each library call, imports and loading aside: the better of two, as the first may import."""
         code = f"import timeit, clonelink as cl, pandas as pd\nfrom pathlib import Path\n{setup}\n"

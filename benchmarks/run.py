@@ -122,7 +122,7 @@ def expression(bench, arguments):
 
 SUITES = {
     suite.__name__: suite
-    for suite in (peer, reads, cores, extras, features, formats, floors, shapes, kernels, expression)
+    for suite in (peer, cores, extras, features, formats, floors, shapes, kernels, expression, reads)
 }
 
 

@@ -2,7 +2,6 @@
 
 import os
 
-from annotation_speed import PEER_READS, igblast
 from timing import CLONELINK, LARGE, row, table
 
 SERVER_CORES = 16
@@ -12,6 +11,9 @@ def reads(bench, arguments):
     """From FASTA to clones and trees, beside IgBLAST and then HILARy."""
     if not (arguments.hilary and arguments.igblast):
         return
+    # Late, and this suite comes last: a child's peak memory is never below this process's own, and that imports pandas.
+    from annotation_speed import PEER_READS, igblast
+
     fasta, few = (bench.folder / f"reads{count}.fasta" for count in (LARGE, PEER_READS))
     for path, count in ((fasta, LARGE), (few, PEER_READS)):
         bench.simulated(f"{path.stem}.tsv", count, "--reads", path)

@@ -1,5 +1,6 @@
 """Clonal grouping of B-cell receptor sequences, and iterative clustering of expression data."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -8,6 +9,10 @@ from clonelink.errors import DataError as DataError
 from clonelink.errors import OptionError as OptionError
 
 __version__ = "0.2.0"
+
+# A thread that waits for another soon sleeps. Its default spinning can starve that other one, which made small jobs
+# five times as slow. OpenMP reads this when the kernels are loaded.
+os.environ.setdefault("GOMP_SPINCOUNT", "10000")
 
 # Loaded on first use, so that the command line starts without pandas or SciPy.
 _EXPORTS = {

@@ -105,8 +105,6 @@ def run() -> NoReturn:
     stop_on_signals()
     # Our own threads share out the matrix products, and starting idle BLAS threads slows every command.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # A thread that waits for another soon sleeps. Its default spinning starves that other one on a busy computer.
-    os.environ.setdefault("GOMP_SPINCOUNT", "10000")
     # Importing makes many objects and no garbage, so looking for cycles less often shortens the start.
     gc.set_threshold(200_000)
     status = main()

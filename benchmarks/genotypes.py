@@ -57,9 +57,6 @@ class Donor:
     selected: set  # the flanks that a selected mutation would make if it were taken for an allele
 
 
-NO_TREES = 10**9  # as the smallest clone that gets one
-
-
 def changed(flank, count, draw):
     """With new bases at random sites, none of which makes a stop."""
     while True:
@@ -138,7 +135,7 @@ def print_simulations(bench):
                 donor = simulate_donor(size, naive_share, seed)
                 rows = clonelink.annotate(donor.rows, genotype=False)
                 started = time.perf_counter()
-                found = clonelink.lineages(rows, min_size=NO_TREES, threads=1)
+                found = clonelink.lineages(rows, top=1, threads=1)
                 seconds = time.perf_counter() - started
                 ours = set(found.genotype.query("source != 'reference'").sequence.str[:FLANK])
                 rows.to_csv(path, sep="\t", index=False)
@@ -147,7 +144,7 @@ def print_simulations(bench):
                 results.append(
                     {
                         "wrong": wrong_ancestors(donor, found),
-                        "without": wrong_ancestors(donor, clonelink.lineages(rows, min_size=NO_TREES, genotype=False)),
+                        "without": wrong_ancestors(donor, clonelink.lineages(rows, top=1, genotype=False)),
                         "ours": len(ours & donor.new_alleles),
                         "our_false": len(ours - donor.new_alleles),
                         "theirs": len(theirs & donor.new_alleles),
@@ -179,7 +176,7 @@ def print_real(data):
     proteins = {translate(flank) for flank in KNOWN}
     for name, path in REAL.items():
         rows = clonelink.assign_clones(clonelink.read_repertoire(data / f"repertoires/{path}.tsv.gz"))
-        found = clonelink.lineages(rows, min_size=NO_TREES)
+        found = clonelink.lineages(rows, top=1)
         alleles = found.genotype.drop_duplicates("allele")
         mutated = found.lineages.query("mu_count >= 10").merge(alleles, left_on="naive_v_allele", right_on="allele")
         is_new = [translate(gene[:FLANK]) not in proteins for gene in mutated.sequence]
@@ -200,7 +197,7 @@ def print_calibration(data):
         rows = clonelink.annotate(data / f"reads/{file}.fasta.gz").join(truth.add_prefix("its_"), on="sequence_id")
         rows = rows[rows.its_set.isin(sets)]
         rows["clone_id"] = rows.get("its_true_clone", rows.sequence_id).fillna(rows.sequence_id)
-        found = clonelink.lineages(rows, min_size=NO_TREES).lineages.dropna(subset="naive_sequence_errors")
+        found = clonelink.lineages(rows, top=1).lineages.dropna(subset="naive_sequence_errors")
         found = found.merge(rows.drop_duplicates("clone_id")[["clone_id", "its_v_call", "its_j_call"]])
         wrong = []
         for clone in found.itertuples():

@@ -55,7 +55,6 @@ def extras(bench, arguments):
         "clones --clone-table": (study, bench.discarding(study, "--clone-table", os.devnull)),
         "clones --cell-table": (paired, bench.discarding(paired, "--cell-table", os.devnull)),
         "lineages": (study, bench.run(*CLONELINK, "lineages", grouped, "-o", bench.out)),
-        "lineages --top 10": (study, bench.run(*CLONELINK, "lineages", grouped, "-o", bench.out, "--top", 10)),
     }
     table("Job", "Time and memory", "CPU time", "That of `clones`", "Ratio")
     for name, (path, timing) in jobs.items():

@@ -103,7 +103,7 @@ Clones::Clones(Rows rows, Plan plan, Models models)
     }
 }
 
-Chain Clones::build_chain(std::size_t index, bool is_left_out, ChainResult& result, const Workers& workers) {
+Chain Clones::build_chain(std::size_t index, ChainResult& result, const Workers& workers) {
     const Genotype& genotype = rows_.genotype;
     std::vector<Descendant> descendants;
     descendants.reserve(descendants_.size(index));
@@ -119,10 +119,6 @@ Chain Clones::build_chain(std::size_t index, bool is_left_out, ChainResult& resu
                                           models_.genes.recognise(own.v.gapped).layout);
         results_[row].substitutions.add_j(laid(own.j, kSites - kVSites), own.j.germline);
     });
-    if (is_left_out && !descendants.empty()) {
-        result.allele = static_cast<std::int32_t>(&choose_allele(descendants) - genotype.alleles.data());
-        descendants.clear();
-    }
     Chain chain(std::move(descendants), plan_.loci[index], models_, workers);
     if (!chain.has_rows()) return chain;
     result = {chain.junction(),
@@ -197,7 +193,7 @@ CloneResult Clones::build_clone(std::size_t clone, const Workers& workers) {
     std::vector<Chain> chains;
     chains.reserve(result.chains.size());
     for (std::size_t at = 0; at < result.chains.size(); ++at) {
-        chains.push_back(build_chain(first + at, plan_.left_out[clone] != 0, result.chains[at], workers));
+        chains.push_back(build_chain(first + at, result.chains[at], workers));
     }
     if (!plan_.labels[clone].empty() && !chains.empty() && chains[0].has_rows()) {
         const auto has_partner = [&](std::int32_t row) { return rows_.partners[row] >= 0; };

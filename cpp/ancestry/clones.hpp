@@ -28,7 +28,6 @@ struct Plan {
     std::vector<std::int32_t> first_chains;  // for each clone, and once more for the end
     std::vector<std::int32_t> loci;          // for each chain
     std::vector<std::string> labels;         // for each clone, how its nodes' names start; empty if it gets no tree
-    std::vector<std::int32_t> left_out;      // for each clone, 1 if it gets no ancestor either, but only its allele
 };
 
 struct ChainResult {
@@ -79,7 +78,7 @@ public:
 
 private:
     CloneResult build_clone(std::size_t clone, const Workers& workers);
-    Chain build_chain(std::size_t chain, bool is_left_out, ChainResult& result, const Workers& workers);
+    Chain build_chain(std::size_t chain, ChainResult& result, const Workers& workers);
     void grow_tree(std::size_t clone, const Chain& heavy, const Chain* light, CloneResult& result,
                    const Workers& workers);
 

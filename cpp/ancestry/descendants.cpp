@@ -256,18 +256,14 @@ Descendant::Descendant(const Alignment& alignment, const Profile& profile, const
     }
 }
 
-const Allele& choose_allele(const std::vector<Descendant>& descendants) {
-    const Stretch& v = choose_germline(descendants, &Descendant::v);
-    return *std::find_if(descendants.begin(), descendants.end(), [&](auto& own) { return &own.v == &v; })->allele;
-}
-
 Frame lay_descendants(std::vector<Descendant> descendants) {
     Frame frame{};
-    frame.allele = &choose_allele(descendants);
-    frame.v = frame.allele->flank, frame.gapped_v = frame.allele->gapped;
+    const Stretch& v = choose_germline(descendants, &Descendant::v);
+    frame.v = v.germline, frame.gapped_v = v.gapped;
     frame.j = choose_germline(descendants, &Descendant::j).germline;
     frame.doubt = std::numeric_limits<double>::infinity();
     for (const Descendant& descendant : descendants) {
+        if (&descendant.v == &v) frame.allele = descendant.allele;
         if (descendant.v.germline == frame.v) frame.doubt = std::min<double>(frame.doubt, descendant.doubt);
     }
     bring_in_step(descendants, &Descendant::v, frame.v);

@@ -60,9 +60,7 @@ struct Frame {
     std::vector<LaidRow> rows;
 };
 
-// The V allele of their ancestor. Here and below, the order of the descendants does not matter.
-const Allele& choose_allele(const std::vector<Descendant>& descendants);
-
+// The order of the descendants does not matter.
 Frame lay_descendants(std::vector<Descendant> descendants);
 
 }  // namespace clonelink::ancestry

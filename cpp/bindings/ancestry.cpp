@@ -172,12 +172,11 @@ std::unique_ptr<Clones> make_clones(const py::object& alignments, const Indices&
                                     const Genotype& genotype, const Indices& in_genotype, const Indices& chains,
                                     const Indices& partners, const Array<double>& abundances, const Indices& isotypes,
                                     const Indices& first_chains, const Indices& loci,
-                                    const std::vector<std::string>& labels, const Indices& left_out,
-                                    const GeneKnowledge& genes, const S5FModel& mutation_model) {
+                                    const std::vector<std::string>& labels, const GeneKnowledge& genes,
+                                    const S5FModel& mutation_model) {
     const Strings packed = view_strings(alignments);
     const std::size_t count = mutations.profiles.size(), chain_count = loci.size();
-    Plan plan{checked_indices(first_chains, labels.size() + 1, chain_count + 1), to_vector(loci), labels,
-              sized(left_out, labels.size())};
+    Plan plan{checked_indices(first_chains, labels.size() + 1, chain_count + 1), to_vector(loci), labels};
     require(std::is_sorted(plan.first_chains.begin(), plan.first_chains.end()),
             "a clone's chains must follow one another");
     Rows rows{{},
@@ -249,9 +248,9 @@ void bind_ancestry(py::module_ module) {
         .def(py::init(&make_knowledge), "reference"_a, "trims"_a, "models"_a, py::keep_alive<1, 2>());
     py::class_<Clones>(module, "Clones")
         .def(py::init(&make_clones), "alignments"_a, "rows"_a, "mutations"_a, "genotype"_a, "in_genotype"_a, "chains"_a,
-             "partners"_a, "abundances"_a, "isotypes"_a, "first_chains"_a, "loci"_a, "labels"_a, "left_out"_a,
-             "genes"_a, "mutation_model"_a, py::keep_alive<1, 2>(), py::keep_alive<1, 4>(), py::keep_alive<1, 5>(),
-             py::keep_alive<1, 15>(), py::keep_alive<1, 16>())
+             "partners"_a, "abundances"_a, "isotypes"_a, "first_chains"_a, "loci"_a, "labels"_a, "genes"_a,
+             "mutation_model"_a, py::keep_alive<1, 2>(), py::keep_alive<1, 4>(), py::keep_alive<1, 5>(),
+             py::keep_alive<1, 14>(), py::keep_alive<1, 15>())
         .def("build", &build, "begin"_a, "end"_a, "threads"_a)
         .def("row_numbers", &row_numbers, "places"_a)
         .def("row_texts", &row_texts, "places"_a, "kind"_a)

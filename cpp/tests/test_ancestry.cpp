@@ -78,8 +78,7 @@ void build_damaged_clones() {
         rows.partners.push_back(row % 2 == 0 && row + 1 < count ? static_cast<std::int32_t>(row + 1) : -1);
         rows.isotypes.push_back(static_cast<std::int32_t>(below(3)));
     }
-    const bool is_left_out = below(5) == 0;
-    Clones clones(std::move(rows), {{0, 2}, {1, 1}, {is_left_out ? "" : "clone"}, {is_left_out}}, {genes, mutation});
+    Clones clones(std::move(rows), {{0, 2}, {1, 1}, {"clone"}}, {genes, mutation});
     const CloneResult result = clones.build(0, 1, Workers(1))[0];
     for (const RowResult& row : clones.rows()) {
         if (row.alignment.empty()) continue;

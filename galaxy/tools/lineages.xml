@@ -49,7 +49,7 @@
                 <param argument="--min-size" type="integer" min="1" value="2" label="Distinct sequences that a clone needs"/>
             </when>
             <when value="top">
-                <param argument="--top" type="integer" min="1" value="10" label="How many of the largest clones" help="The other clones get mutation counts, but no ancestor."/>
+                <param argument="--top" type="integer" min="1" value="10" label="How many of the largest clones"/>
             </when>
             <when value="named">
                 <expand macro="text" argument="--clone" optional="false" label="Clone ids" help="Separated by commas.">

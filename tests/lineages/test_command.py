@@ -275,24 +275,6 @@ def test_another_tools_ids(run):
     assert list(clonelink.lineages(two, pool_subjects=True).trees) == ["1"]
 
 
-@pytest.mark.parametrize("dropped", [[], ["sequence_alignment", "germline_alignment"]])
-def test_clones_that_are_not_chosen_get_their_counts_but_no_ancestor(run, bulk, dropped):
-    given = bulk.drop(columns=dropped)
-    whole, part = run(given), run(given, "--top", 2, folder="top")
-    assert (part / "genotype.tsv").read_text() == (whole / "genotype.tsv").read_text()
-    for name, of_ancestor in (("lineages.tsv", "naive_sequence"), ("rows.tsv", "germline_alignment_d_mask")):
-        every, some = read_tsv(whole / name), read_tsv(part / name)
-        chosen = some.lineage_note != "not_chosen"
-        assert some[chosen].clone_id.nunique() == 2
-        assert some[chosen].equals(every[chosen])
-        assert some.filter(regex="^mu_|v_allele").equals(every.filter(regex="^mu_|v_allele"))
-        assert set(some[~chosen][of_ancestor]) == {""}
-    for name in ("sequence_alignment", "germline_alignment"):
-        assert some[~chosen][name].tolist() == given.reindex(columns=[name], fill_value="")[~chosen][name].tolist()
-    again = run(some, folder="again")
-    assert (again / "rows.tsv").read_text() == (whole / "rows.tsv").read_text()
-
-
 def test_choosing_clones_and_reusing_the_folder(run, bulk):
     out = run(bulk)
     lineages = read_tsv(out / "lineages.tsv").astype({"sequences": int})
@@ -300,6 +282,8 @@ def test_choosing_clones_and_reusing_the_folder(run, bulk):
     (out / "fasta/mine.fasta").write_text(">mine\nACGT\n")
     run(bulk, "--top", 2, "--clone", single)
     assert {path.stem for path in out.glob("fasta/*")} == {*largest, single, "mine"}
+    assert read_tsv(out / "lineages.tsv").naive_alignment.equals(lineages.naive_alignment)
+    assert "not_chosen" in set(read_tsv(out / "rows.tsv").lineage_note)
     assert set(read_tsv(run(bulk, "--min-size", 9) / "nodes.tsv").clone_id) == set(
         lineages.query("sequences >= 9").clone_id
     )

@@ -71,7 +71,7 @@ def test_real_studies(reference_data, cli, tmp_path, study):
     with_stop = lineages[lineages.naive_sequence_aa.str.contains("*", regex=False)]
     for _, members in rows.merge(with_stop[["clone_id", "locus"]]).groupby("clone_id"):
         is_whole = [len(junction) % 3 == 0 and "*" not in translate(junction) for junction in members.junction]
-        assert not (members.productive.eq("T") & is_whole).all()
+        assert not (members.productive.eq("T").all() and all(is_whole))
 
     if shutil.which("Rscript"):
         trees = tmp_path / "out/trees.nwk"
@@ -81,7 +81,7 @@ def test_real_studies(reference_data, cli, tmp_path, study):
 
 def test_an_hiv_lineage_has_one_ancestor_alone_and_among_others(reference_data):
     rows = clonelink.assign_clones(clonelink.read_repertoire(reference_data / "lineages/catnap_heavy.tsv.gz"))
-    together = clonelink.lineages(rows).lineages.set_index("clone_id").naive_sequence
+    together = clonelink.lineages(rows, top=1).lineages.set_index("clone_id").naive_sequence
     assert len(together) > 50
     for name, own in rows.groupby("clone_id"):
         assert clonelink.lineages(own, top=1).lineages.naive_sequence.tolist() == [together[str(name)]]

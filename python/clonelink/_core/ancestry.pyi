@@ -36,7 +36,6 @@ class Clones:
         first_chains: Places,
         loci: Codes,
         labels: Sequence[str],
-        left_out: Codes,
         genes: GeneKnowledge,
         mutation_model: S5FModel,
     ) -> None: ...

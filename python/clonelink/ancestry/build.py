@@ -80,7 +80,6 @@ class Builder:
             first_chains=plan.first_chains,
             loci=plan.loci,
             labels=[self.labels.get(clone, "") for clone in range(len(descendants.ids))],
-            left_out=plan.is_left_out.astype(np.int32),
             genes=gene_knowledge(germlines, np.unique(plan.loci).tolist()),
             mutation_model=mutation_model(),
         )
@@ -174,9 +173,8 @@ class Builder:
             subjects,
             is_unmutated=np.bincount(chains, self._has_unmutated_v[inside]) > 0,
         )
-        has_failed = (fitting == 0) & (plan.reasons[clones] != Reason.NOT_CHOSEN)
-        reasons = np.where(has_failed & descendants.has_sequences, Reason.NO_ALIGNMENT, plan.reasons[clones])
-        reasons[has_failed & (np.bincount(chains, descendants.is_orphan[inside]) > 0)] = Reason.UNKNOWN_GENE
+        reasons = np.where((fitting == 0) & descendants.has_sequences, Reason.NO_ALIGNMENT, plan.reasons[clones])
+        reasons[(fitting == 0) & (np.bincount(chains, descendants.is_orphan[inside]) > 0)] = Reason.UNKNOWN_GENE
         return {
             "clone_id": _core.rows.take(descendants.ids[begin:end], clones - begin),
             "subject_id": spelled_out(subjects),

@@ -21,16 +21,9 @@ def _as_ids(value: Any) -> tuple[str, ...]:
 @dataclass(frozen=True, kw_only=True)
 class LineageOptions(SubjectOptions, GermlineOptions):
     min_size: int = whole(2, "Build a tree for each clone with at least N distinct sequences.", least=1)
-    top: int | None = whole(
-        None, "Build ancestors and trees only for the N clones with the most distinct sequences.", least=1
-    )
+    top: int | None = whole(None, "Build trees only for the N clones with the most distinct sequences.", least=1)
     clone: tuple[str, ...] = Option(
-        "names",
-        (),
-        "Build ancestors and trees only for these clones, whatever their size.",
-        "ids",
-        _as_ids,
-        metavar="ID...",
+        "names", (), "Build trees only for these clones, whatever their size.", "ids", _as_ids, metavar="ID..."
     ).as_field()
     mask_start: int = whole(0, "Take the first N aligned bases of each read for a primer, and ignore them.", least=0)
     mask_end: int = whole(0, "The same for the last N, up to the junction.", least=0)

@@ -66,12 +66,6 @@ class Plan:
     ranks: Places  # from the largest
     reasons: Codes  # why it gets no tree
 
-    @property
-    def is_left_out(self) -> Mask:
-        """Whether a clone gets no ancestor either. Its rows still get their mutation counts."""
-        is_left_out: Mask = self.reasons == Reason.NOT_CHOSEN
-        return is_left_out
-
 
 @step("Plan the trees")
 def make_plan(descendants: Descendants, options: LineageOptions) -> Plan:
@@ -157,7 +151,7 @@ def _in_same_cell(descendants: Descendants, among: Mask) -> Places:
 def _choose(descendants: Descendants, sizes: Counts, ranks: Places, options: LineageOptions) -> Codes:
     reasons = np.where(sizes < options.min_size, Reason.TOO_FEW_SEQUENCES, Reason.NONE).astype(np.int32)
     if options.chooses_clones:
-        reasons[ranks >= (options.top or 0)] = Reason.NOT_CHOSEN
+        reasons[(reasons == Reason.NONE) & (ranks >= (options.top or 0))] = Reason.NOT_CHOSEN
     if options.clone:
         numbers = {name: number for number, name in enumerate(descendants.ids)}
         for name in options.clone:

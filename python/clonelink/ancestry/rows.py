@@ -54,8 +54,7 @@ class RowResults:
 
         reasons = plan.reasons[descendants.clones]
         reasons[(reasons == Reason.NONE) & ~in_tree] = Reason.NO_HEAVY_CHAIN
-        is_left_out = plan.is_left_out[descendants.clones]
-        reasons[~fits & ~is_left_out] = Reason.UNLIKE_ITS_CLONE
+        reasons[~fits] = Reason.UNLIKE_ITS_CLONE
         reasons[~descendants.is_aligned()] = Reason.NO_ALIGNMENT if descendants.has_sequences else Reason.NO_SEQUENCE
         reasons[descendants.is_orphan] = Reason.UNKNOWN_GENE
         reasons[in_tree] = Reason.NONE
@@ -76,7 +75,6 @@ class RowResults:
         is_first = plan.chains == plan.first_chains[descendants.clones]
         self.of_first_chain = spread(is_first.astype(np.int32), 0) > 0
         self._clones = spread(descendants.clones, -1)
-        self._is_left_out = spread(is_left_out.astype(np.int32), 0) > 0
         self._subgroups = spread(subgroups, 0)
         self._own = spread(np.where(fits, builder.places[:-1], -1), -1)
         self._of_germline = spread(builder.places[one_that_fits[plan.chains]], -1)
@@ -120,12 +118,9 @@ class RowResults:
         # Those that the input lacks come first, which is where a run on this output will keep them.
         made |= {name: mended[name] for name in sorted(mended, key=self.sources[0].has)}
         if counts["fits"].any():
-            realigned: dict[str, MadeColumn] = {
-                "v_sequence_start": starts,
-                "sequence_alignment": lambda _, span: self._alignments(span),
-                "germline_alignment": texts("naive", self._of_germline),
-            }
-            made |= {name: partial(self._unless_left_out, name, make) for name, make in realigned.items()}
+            made["v_sequence_start"] = starts
+            made["sequence_alignment"] = lambda _, span: self._alignments(span)
+            made["germline_alignment"] = texts("naive", self._of_germline)
         return made | {
             "germline_alignment_d_mask": texts("masked", self._of_germline),
             "mu_count": numbers(mutations),
@@ -140,19 +135,11 @@ class RowResults:
             "lineage_note": lambda _, span: _core.rows.take(REASONS, self.reasons[span]),
         }
 
-    def _unless_left_out(self, name: str, make: MadeColumn, read_more: ReadMore, span: slice) -> pa.Array:
-        """The rows of a clone without an ancestor keep what the input had."""
-        made, is_left_out = make(read_more, span), self._is_left_out[span]
-        if not is_left_out.any():
-            return made
-        given, made = (column.cast(pa.large_string()) for column in (read_more([name])[0], made))
-        return pc.if_else(as_numbers(is_left_out).cast(pa.bool_()), given, made)
-
     def _alignments(self, span: slice) -> pa.Array:
         """A row that has none gets N in every column, since BuildTrees.py stops at an empty one."""
         own = self._own[span]
         aligned = self._kernel.row_texts(own, "alignment")
-        lacking = (own < 0) & (self.reasons[span] != Reason.NO_CLONE) & ~self._is_left_out[span]
+        lacking = (own < 0) & (self.reasons[span] != Reason.NO_CLONE)
         if not lacking.any():
             return aligned
         germlines = self._kernel.row_texts(self._of_germline[span][lacking], "naive").to_pylist()

@@ -37,7 +37,7 @@ def lineages(
     - `report`: a file for a page with the trees.
     - `plots`: a folder for a picture of each drawn tree. `plot_format` is "svg", "png" or "pdf".
 
-    >>> found = clonelink.lineages(clones, report="trees.html")
+    >>> found = clonelink.lineages(clones, top=3, report="trees.html")
     >>> ancestors = found.lineages[["clone_id", "naive_junction_aa"]]
     """
     files = {"output": output, "report": report, "plots": plots, "plot_format": plot_format, "force": force}

@@ -10,11 +10,7 @@ using Columns = std::vector<py::object>;
 using CalledGenes = std::pair<Indices, std::vector<std::vector<std::int32_t>>>;  // each row's call; each call's genes
 
 // A V flank is read backwards, which the processor does not foresee.
-constexpr std::size_t kRowsAhead = 4, kCacheLine = 64;
-
-void prefetch(std::string_view text) {
-    for (std::size_t at = 0; at < text.size(); at += kCacheLine) __builtin_prefetch(&text[at]);
-}
+constexpr std::size_t kRowsAhead = 4;
 
 using Masks = std::pair<std::size_t, std::size_t>;
 

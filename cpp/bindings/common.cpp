@@ -74,10 +74,11 @@ Linkage parse_linkage(const std::string& name) {
 }
 
 // The kernel gets a thread of its own. That leaves the caller free to watch for signals, and OpenMP's pool ends with
-// the thread, so a forked child never waits for workers that it did not inherit.
+// the thread, so a forked child never waits for workers that it did not inherit. A crew's thread is such a one already.
 void run_kernel(int threads, const std::function<void(const Workers&)>& kernel) {
     require(threads >= 1 && threads <= 1024, "threads must be between 1 and 1024");
     Workers workers(threads, crew_of_thread());
+    if (crew_of_thread() != nullptr) return without_gil([&] { kernel(workers); });
     auto outcome = std::async(std::launch::async, [&] { kernel(workers); });
     const auto finished = [&] {
         const py::gil_scoped_release released;

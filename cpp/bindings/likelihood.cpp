@@ -5,6 +5,7 @@
 #include "clones/likelihood/background.hpp"
 #include "clones/likelihood/crossings.hpp"
 #include "clones/likelihood/links.hpp"
+#include "clones/likelihood/mixtures.hpp"
 
 namespace clonelink::bindings {
 namespace {
@@ -248,6 +249,25 @@ py::tuple crossings_of(const PairModel& model, const Indices& families, const In
     return to_arrays(result_of(threads, [&](auto& workers) { return find_crossings(model, search, workers); }));
 }
 
+void bind_mixtures(py::module_& module) {
+    module.def(
+        "negative_binomials",
+        [](const Array<double>& mean_array, const Array<double>& shape_array) {
+            const auto means = to_vector(mean_array), shapes = sized(shape_array, means.size());
+            return to_array(without_gil([&] { return negative_binomials(means, shapes); }));
+        },
+        arg("means"), arg("shapes"));
+    module.def(
+        "mixture_weights",
+        [](const Array<double>& of_pairs, const Array<double>& start, const Array<double>& prior_members, int rounds) {
+            require(start.size() > 0 && of_pairs.size() % start.size() == 0, "each pair needs every component");
+            const auto likelihoods = to_vector(of_pairs), weights = to_vector(start);
+            const auto prior = sized(prior_members, weights.size());
+            return to_array(without_gil([&] { return mixture_weights(likelihoods, weights, prior, rounds); }));
+        },
+        arg("likelihoods"), arg("start"), arg("prior_members"), arg("rounds"));
+}
+
 void bind_sequences(py::module_& module) {
     py::class_<CallSets>(module, "CallSets").def(py::init(&make_calls), arg("starts"), arg("genes"));
     py::class_<Sequences>(module, "Sequences")
@@ -291,6 +311,7 @@ void bind_likelihood(py::module_ module) {
     module.attr("RARITIES") = kRarities;
     module.attr("WORDS") = kWordKinds;
     bind_background(module);
+    bind_mixtures(module);
     bind_sequences(module);
     bind_models(module);
 }

@@ -26,9 +26,7 @@ Mutations load_mutations(const py::object& column, const Indices& row_array, int
     std::vector<const Profile*> borrowed(rows.size(), &none);
     run_kernel(threads, [&](const Workers& workers) {
         workers.for_each(rows.size(), 1 << 12, [&](std::size_t at) {
-            const std::string_view digest = digests[rows[at]],
-                                   coming = digests[rows[std::min(at + 8, rows.size() - 1)]];
-            for (std::size_t byte = 0; byte < coming.size(); byte += 64) __builtin_prefetch(&coming[byte]);
+            const std::string_view digest = digests[rows[at]];
             if (digest.empty()) return;
             if (!is_profile(digest)) throw std::invalid_argument("expected digests of alignments");
             borrowed[at] = reinterpret_cast<const Profile*>(digest.data());

@@ -16,6 +16,11 @@ inline std::string_view trimmed(std::string_view text) {
     return text;
 }
 
+inline void prefetch(std::string_view text) {
+    constexpr std::size_t kCacheLine = 64;
+    for (std::size_t at = 0; at < text.size(); at += kCacheLine) __builtin_prefetch(&text[at]);
+}
+
 // A column of text in the layout of Arrow's large_string.
 struct OwnedStrings {
     std::vector<std::int64_t> offsets{0};

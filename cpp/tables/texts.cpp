@@ -8,6 +8,8 @@
 namespace clonelink {
 namespace {
 
+constexpr std::size_t kAhead = 12;  // texts that are on their way from memory
+
 OwnedStrings with_room_for(const Strings& texts) {
     std::size_t bytes = 0;
     for (const std::string_view text : texts) bytes += text.size();
@@ -48,7 +50,10 @@ OwnedStrings texts_at(const Strings& column, const std::vector<std::int32_t>& pl
     std::transform(places.begin(), places.end(), chosen.begin(),
                    [&](std::int32_t place) { return place < 0 ? std::string_view() : column[place]; });
     OwnedStrings texts = with_room_for(chosen);
-    for (const std::string_view text : chosen) texts.push_back(text);
+    for (std::size_t at = 0; at < chosen.size(); ++at) {
+        prefetch(chosen[std::min(at + kAhead, chosen.size() - 1)]);
+        texts.push_back(chosen[at]);
+    }
     return texts;
 }
 

@@ -26,10 +26,14 @@ def step(name: str) -> Iterator[None]:
     )
 
 
+def shows_progress() -> bool:
+    return logging.getLogger("clonelink").isEnabledFor(logging.INFO) and sys.stderr.isatty()
+
+
 @contextmanager
 def progress(description: str, total: int | None = None, unit: str = "rows") -> Iterator[Callable[[int], object]]:
     """Yield a function that advances the bar by a count."""
-    if not (logging.getLogger("clonelink").isEnabledFor(logging.INFO) and sys.stderr.isatty()):
+    if not shows_progress():
         yield lambda count: None
         return
     from tqdm import tqdm  # noqa: PLC0415 (only a terminal needs it)

@@ -101,6 +101,15 @@ def test_relatives_mismatches_are_a_negative_binomial():
     assert table[1, 10] == pytest.approx(expected, rel=1e-4, abs=1e-12)
 
 
+def test_mixture_weights_are_those_of_plain_rounds():
+    likelihoods, usual = np.random.default_rng(1).random((40, 3)), np.array([0.5, 0.3, 0.2])
+    weights = start = np.array([0.1, 0.1, 0.8])
+    for _ in range(constants.MIXTURE_ROUNDS):
+        members = sum(pair * weights / (pair @ weights) for pair in likelihoods)
+        weights = (members + 5 * usual) / (40 + 5)
+    assert mixture_weights(likelihoods, usual, 5, start) == pytest.approx(weights, rel=1e-12)
+
+
 def test_mixture_weights_are_recovered():
     values = np.random.default_rng(0).normal(np.repeat([0, 5], [3000, 1000]))
     found = mixture_weights(stats.norm.pdf(values[:, None], [0, 5]), np.full(2, 0.5), 10)

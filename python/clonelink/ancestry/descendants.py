@@ -101,7 +101,10 @@ def find_descendants(chains: Chains, options: LineageOptions, threads: int) -> D
     cells = np.zeros(len(rows), np.int32) if repertoire.cells is None else repertoire.cells[rows]
     cells = np.where(every.holds_two[rows], cells.max() + 1 + rows, cells)
 
-    alignments = field_of(every, ALIGNMENTS, ROWS) or pa.chunked_array([pa.nulls(len(every.loci), pa.large_string())])
+    digests = every.texts(ALIGNMENTS)
+    alignments = (
+        field_of(digests, ROWS) if digests else pa.chunked_array([pa.nulls(len(every.loci), pa.large_string())])
+    )
     has_bytes = np.concatenate(list(map(lengths_of, alignments.chunks))) > 0
     aligned = rows_where(has_bytes[places] & (lengths <= _core.ancestry.LONGEST_JUNCTION))
     clones, hashes = numbers[rows] - 1, np.zeros(len(rows), np.uint64)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from clonelink import _core
-from clonelink.progress import progress
+from clonelink.progress import progress, shows_progress
 
 _SECONDS_BETWEEN_LOOKS = 0.2
 
@@ -13,6 +13,9 @@ _SECONDS_BETWEEN_LOOKS = 0.2
 @contextmanager
 def pair_progress(junctions: _core.clones.Junctions) -> Iterator[None]:
     """Each long pass over these junctions gets a bar. The caller waits in the kernel, so a thread draws it."""
+    if not shows_progress():
+        yield
+        return
     finished = threading.Event()
     watcher = threading.Thread(target=_watch, args=(junctions, finished))
     watcher.start()

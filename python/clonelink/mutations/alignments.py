@@ -23,7 +23,7 @@ from clonelink import _core
 from clonelink.airr.columns import Digest, Needs, ReadMore
 from clonelink.arrays import Categories, Codes, Places
 from clonelink.germline.reference import Germlines, load_germlines
-from clonelink.repertoire.all_chains import BESIDE, AllChains
+from clonelink.repertoire.all_chains import BESIDE
 
 PROFILES, ALIGNMENTS = "mutations by site", "whole alignments"  # the two digests
 ROWS, GERMLINES = range(2)  # the fields of each: the row's own, and its V germline
@@ -40,17 +40,16 @@ def alignment_needs(
     return Needs(digests=tuple(_digest(name, column, suffix, germlines, masks) for column, suffix in kinds))
 
 
-def field_of(chains: AllChains, name: str, field: int) -> pa.ChunkedArray | None:
-    digests = chains.texts(name)
-    return None if digests is None else pa.chunked_array([chunk.field(field) for chunk in digests.chunks])
+def field_of(digests: pa.ChunkedArray, field: int) -> pa.ChunkedArray:
+    return pa.chunked_array([chunk.field(field) for chunk in digests.chunks])
 
 
-def distinct_values(column: pa.ChunkedArray, places: Places) -> tuple[pa.ChunkedArray, Places]:
-    """The dictionaries of all chunks, and where the values at these places are in them."""
+def distinct_values(column: pa.ChunkedArray) -> tuple[pa.ChunkedArray, Places]:
+    """The dictionaries of all chunks, and where each value is in them."""
     distinct = [chunk.dictionary for chunk in column.chunks]
     starts = accumulate(map(len, distinct), initial=0)
     of_chunks = [np.from_dlpack(chunk.indices) + start for chunk, start in zip(column.chunks, starts, strict=False)]
-    return pa.chunked_array(distinct), np.concatenate(of_chunks, dtype=np.int32)[places]
+    return pa.chunked_array(distinct), np.concatenate(of_chunks, dtype=np.int32)
 
 
 def _digest(name: str, compared_column: str, suffix: str, places: Sequence[str], masks: tuple[int, int]) -> Digest:

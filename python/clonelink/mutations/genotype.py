@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
 
 from clonelink import _core
 from clonelink.annotation.genotype import Rearrangements
-from clonelink.arrays import Groups, Mask, Places, group_numbers
+from clonelink.arrays import Groups, Mask, Places, factorize, group_numbers
 from clonelink.germline.options import GermlineOptions
 from clonelink.germline.reference import load_germlines
 from clonelink.mutations.alignments import GERMLINES, PROFILES, distinct_values, field_of
@@ -49,7 +50,8 @@ def find_genotype(
     Subjects keep their own alleles even if their clones are pooled. So do the groups of the columns `apart`.
     """
     every, rows = chains.all, chains.all.rows_of(places)
-    if (germlines := field_of(every, digest, GERMLINES)) is None:
+    germlines, in_germlines = every.indexed(digest, _given_germlines, places, threads)
+    if germlines is None:
         return Genotype(_core.mutations.Genotype(), differences)
     groups = (chains.repertoire.label(name).codes[rows] for name in apart)
     own = Rearrangements(
@@ -59,8 +61,15 @@ def find_genotype(
         lengths=every.lengths[places],
         subjects=group_numbers(chains.subjects[rows], *groups),
     )
-    of_chunks, in_chunks = distinct_values(germlines, places)
-    among_distinct, texts = _core.mutations.distinct(of_chunks)
-    given, genes = (among_distinct[in_chunks], texts), load_germlines(options.germlines)
+    codes, texts = germlines[0][in_germlines], germlines[1]
+    among_used, firsts = factorize(codes)
+    given, genes = (among_used, _core.rows.texts_at(texts, codes[firsts])), load_germlines(options.germlines)
     changes, kernel = own.genotype(differences, given, clones, genes, learns=options.genotype, threads=threads)
     return Genotype(kernel, changes)
+
+
+def _given_germlines(digests: pa.ChunkedArray, _threads: int) -> tuple[Places, pa.Array]:
+    """Each chain's place among the distinct germlines, and those."""
+    of_chunks, in_chunks = distinct_values(field_of(digests, GERMLINES))
+    among_distinct, texts = _core.mutations.distinct(of_chunks)
+    return among_distinct[in_chunks], texts

@@ -7,6 +7,7 @@ never read. genotype.py turns these differences into mutations.
 """
 
 import numpy as np
+import pyarrow as pa
 
 from clonelink._core.mutations import Mutations as Mutations
 from clonelink.arrays import Floats, Places
@@ -16,8 +17,8 @@ from clonelink.repertoire.chains import Chains
 
 def differences_of(chains: Chains, places: Places, threads: int) -> Mutations | None:
     """For these of all chains. None if none has a usable alignment."""
-    digests = field_of(chains.all, PROFILES, ROWS)
-    found = None if digests is None else Mutations(*distinct_values(digests, places), threads)
+    every, places = chains.all.indexed(PROFILES, _of_all_chains, places, threads)
+    found = every and every.at(places)
     return found if found and np.any(found.sites()) else None
 
 
@@ -25,3 +26,7 @@ def mutation_loads(mutations: Mutations) -> Floats:
     """The share of each chain's sites that are mutated; NaN without an alignment."""
     sites = mutations.sites()
     return mutations.counts() / np.where(sites > 0, sites, np.nan)
+
+
+def _of_all_chains(digests: pa.ChunkedArray, threads: int) -> Mutations:
+    return Mutations(*distinct_values(field_of(digests, ROWS)), threads)

@@ -4,8 +4,10 @@ The first chains are the rows themselves. If the input has such columns, as pair
 for each row. No later step needs to know which form a light chain came in.
 """
 
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from threading import Lock
+from typing import Any, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -21,10 +23,12 @@ from clonelink.tables.arrow import texts_at_sorted
 
 BESIDE = "_light"  # ends the name of each column of a row's second chain
 
+Index = TypeVar("Index")
+
 
 @dataclass(frozen=True)
 class AllChains:
-    """Every array has one value for each chain, except the last two."""
+    """Every array has one value for each chain, except `lights` and `heavy_rows`."""
 
     repertoire: Repertoire
     v: Calls
@@ -34,6 +38,9 @@ class AllChains:
     junctions: pa.ChunkedArray  # the compared column
     lights: Places  # the light chains that say something about their cell's clone
     heavy_rows: Rows  # for each of those, the member of its cell
+    whole: "tuple[AllChains, Places] | None" = None  # for a `part`: all chains, and the places of these among them
+    _indexes: dict[object, Any] = field(default_factory=dict, init=False)
+    _indexing: Lock = field(default_factory=Lock, init=False)
 
     @property
     def has_chains_beside(self) -> bool:
@@ -67,22 +74,38 @@ class AllChains:
             _joined(texts[name], texts[name + BESIDE]) if name in texts and self.has_chains_beside else texts.get(name)
         )
 
-    def part(self, members: Rows) -> tuple["AllChains", Rows]:
+    def indexed(
+        self, name: str, index: Callable[..., Index], places: Places, threads: int
+    ) -> tuple[Index | None, Places]:
+        """What `index` makes of one of the `texts` and the threads, and where these chains are in that.
+
+        It is made once and serves all parts. If each made its own, the time would grow with rows times subjects.
+        """
+        if self.whole:
+            whole, own = self.whole
+            return whole.indexed(name, index, own[places], threads)
+        with self._indexing:
+            if (name, index) not in self._indexes:
+                column = self.texts(name)
+                self._indexes[name, index] = None if column is None else index(column, threads)
+        return self._indexes[name, index], places
+
+    def part(self, members: Rows, options: ChainOptions) -> tuple["AllChains", Rows]:
         """These sorted members with their light chains, and the rows that those take."""
         is_kept = np.zeros(self.repertoire.rows, bool)
         is_kept[members] = True
         is_own = is_kept[self.heavy_rows]
         is_kept[self.rows_of(self.lights[is_own])] = True
-        rows = rows_where(is_kept)
+        rows = rows_where(is_kept) if is_own.any() else members
         kept = np.concatenate([rows, rows + self.repertoire.rows]) if self.has_chains_beside else rows
-        repertoire = self.repertoire.part(rows)
-        copies = (repertoire.texts[name] for name, column in self.repertoire.texts.items() if column is self.junctions)
-        junctions = next(copies, None) or texts_at_sorted(self.junctions, kept)
+        repertoire = self.repertoire.part(rows, [options.sequence_column, *options.same_length_in])
+        own_junctions = repertoire.texts[options.sequence_column]
+        junctions = texts_at_sorted(self.junctions, kept) if self.has_chains_beside else own_junctions
         lights, heavy_rows = (
             np.searchsorted(kept, own[is_own]).astype(np.int32) for own in (self.lights, self.heavy_rows)
         )
-        v, j = self.v.at(kept), self.j.at(kept)
-        return AllChains(repertoire, v, j, self.loci[kept], self.lengths[kept], junctions, lights, heavy_rows), rows
+        v, j, loci, lengths = self.v.at(kept), self.j.at(kept), self.loci[kept], self.lengths[kept]
+        return AllChains(repertoire, v, j, loci, lengths, junctions, lights, heavy_rows, (self, kept)), rows
 
     def with_chains_beside(self, options: ChainOptions, is_member: Mask, threads: int) -> "AllChains":
         """A cell whose light chains have rows of their own goes by those."""

@@ -61,7 +61,7 @@ class Chains:
 
     def part(self, members: Places) -> "Chains":
         """Some of the members, in their order, as a table of their own. Work on it costs only what its size does."""
-        every, rows = self.all.part(self.members[members])
+        every, rows = self.all.part(self.members[members], self.options)
         v, j = self.v.at(rows), self.j.at(rows)
         loci, lengths, ambiguous, notes = (each[rows] for each in (self.loci, self.lengths, self.ambiguous, self.notes))
         return Chains(

@@ -44,15 +44,15 @@ class Repertoire(Columns):
         """Each row's, if the columns were read with ISOTYPE_NEEDS."""
         return first_isotypes(*map(self.label, ISOTYPE_NEEDS.labels))
 
-    def part(self, rows: Rows) -> "Repertoire":
-        """These sorted rows, to compute on. They have no sources, so they cannot be written."""
+    def part(self, rows: Rows, texts: Collection[str]) -> "Repertoire":
+        """These sorted rows, with only these texts, to compute on. They have no sources, so they cannot be written."""
         return Repertoire(
             self.name,
             sources=(),
             files=self.files.at(rows),
             labels={name: column.at(rows) for name, column in self.labels.items()},
             keys={},
-            texts={name: texts_at_sorted(column, rows) for name, column in self.texts.items()},
+            texts={name: texts_at_sorted(self.texts[name], rows) for name in texts},
             subjects=self.subjects.at(rows),
             samples=self.samples.at(rows),
             cells=None,

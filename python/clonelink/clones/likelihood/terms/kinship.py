@@ -80,12 +80,8 @@ class Kinship:
 
 def mixture_weights(likelihoods: Floats, usual: Floats, prior_pairs: float, start: Floats | None = None) -> Floats:
     """By expectation-maximisation, from each pair's likelihood under each component."""
-    weights = usual if start is None else start
-    for _ in range(constants.MIXTURE_ROUNDS):
-        of_pairs = np.einsum("pk,k->p", likelihoods, weights)
-        members = weights * np.einsum("pk,p->k", likelihoods, 1 / of_pairs)
-        weights = (members + prior_pairs * usual) / (len(likelihoods) + prior_pairs)
-    return weights
+    start = usual if start is None else start
+    return _core.likelihood.mixture_weights(likelihoods, start, prior_pairs * usual, constants.MIXTURE_ROUNDS)
 
 
 def draw_mates(clones: Groups, hashes: Hashes, among: Places) -> tuple[Places, Places]:
@@ -104,12 +100,10 @@ def draw_mates(clones: Groups, hashes: Hashes, among: Places) -> tuple[Places, P
 
 
 def _negative_binomial(mean: Floats, shape: Floats | float) -> Floats:
-    """The chances of 0, 1, 2... in a new last axis. Each is the one before times a simple step."""
-    mean, shape = mean[..., None], np.asarray(shape)[..., None]
-    counts = np.arange(_MISMATCHES)
-    steps: Floats = (shape + counts - 1) / np.maximum(counts, 1) * (mean / (mean + shape))
-    steps[..., :1] = (shape / (mean + shape)) ** shape
-    return np.cumprod(steps, axis=-1, out=steps)
+    """The chances of 0, 1, 2... in a new last axis."""
+    return _core.likelihood.negative_binomials(mean, np.broadcast_to(shape, mean.shape)).reshape(
+        *mean.shape, _MISMATCHES
+    )
 
 
 def _unequal_chances(bases: Floats) -> Floats:

@@ -47,3 +47,18 @@ def test_jobs_run_together_only_while_their_loads_fit():
     side_by_side([lambda place=place: job(place) for place in range(len(loads))], 4, loads)
     assert len(seen) == len(loads)
     assert all(len(together) == 1 or sum(loads[place] for place in together) <= 1 for together in seen)
+
+
+def test_small_jobs_take_turns_outside_kernels_and_one_that_waits_for_another_is_not_stuck():
+    inside, overlaps = [], []
+
+    def job():
+        inside.append(1)
+        time.sleep(0.001)
+        overlaps.append(len(inside))
+        inside.pop()
+
+    side_by_side([job] * 20, 2, [0.001] * 20)
+    assert overlaps.count(1) > 15  # a wait may run out on a busy computer
+    meeting = threading.Barrier(2, timeout=30)
+    assert sorted(side_by_side([meeting.wait] * 2, 2, [0.001] * 2)) == [0, 1]

@@ -2,13 +2,41 @@
 
 #include <chrono>
 #include <future>
+#include <mutex>
 
 namespace clonelink::bindings {
 namespace {
 
-Crew*& crew_of_thread() {
-    thread_local Crew* crew = nullptr;
-    return crew;
+// See crew.py for why some jobs take turns.
+struct JobCrew : Crew {
+    using Crew::Crew;
+    std::timed_mutex turn;
+};
+
+// The job that the calling thread does for a crew, if any.
+class Job {
+public:
+    Job() = default;
+    Job(JobCrew& crew, bool takes_turns) : crew_(&crew), takes_turns_(takes_turns) {}
+
+    JobCrew* crew() const { return crew_; }
+
+    // Without the GIL. A turn only saves time, and its holder may need a lock that this job has, so the wait is short.
+    void await_turn() {
+        constexpr std::chrono::milliseconds kLongestWait(50);
+        if (takes_turns_) turn_ = std::unique_lock(crew_->turn, kLongestWait);
+    }
+    void end_turn() { turn_ = {}; }
+
+private:
+    JobCrew* crew_ = nullptr;
+    bool takes_turns_ = false;
+    std::unique_lock<std::timed_mutex> turn_;
+};
+
+Job& job_of_thread() {
+    thread_local Job job;
+    return job;
 }
 
 template <class Offset>
@@ -77,8 +105,9 @@ Linkage parse_linkage(const std::string& name) {
 // the thread, so a forked child never waits for workers that it did not inherit. A crew's thread is such a one already.
 void run_kernel(int threads, const std::function<void(const Workers&)>& kernel) {
     require(threads >= 1 && threads <= 1024, "threads must be between 1 and 1024");
-    Workers workers(threads, crew_of_thread());
-    if (crew_of_thread() != nullptr) return without_gil([&] { kernel(workers); });
+    Job& job = job_of_thread();
+    Workers workers(threads, job.crew());
+    if (job.crew() != nullptr) return without_gil([&] { job.end_turn(), kernel(workers), job.await_turn(); });
     auto outcome = std::async(std::launch::async, [&] { kernel(workers); });
     const auto finished = [&] {
         const py::gil_scoped_release released;
@@ -94,13 +123,16 @@ void run_kernel(int threads, const std::function<void(const Workers&)>& kernel) 
     outcome.get();
 }
 
-// A thread works for the crew inside a `with` block.
 void bind_crew(py::module_ module) {
-    py::class_<Crew>(module, "Crew")
+    const auto start_job = [](JobCrew& self, bool takes_turns) {
+        --self.idle, job_of_thread() = {self, takes_turns};
+        without_gil([] { job_of_thread().await_turn(); });
+    };
+    py::class_<JobCrew>(module, "Crew")
         .def(py::init<int>(), py::arg("threads"))
-        .def("__enter__", [](Crew& self) { --self.idle, crew_of_thread() = &self; })
-        .def("__exit__", [](Crew& self, const py::args&) { ++self.idle, crew_of_thread() = nullptr; })
-        .def("cancel", [](Crew& self) { self.cancelled = true; });
+        .def("start_job", start_job, py::arg("takes_turns"))
+        .def("end_job", [](JobCrew& self) { ++self.idle, job_of_thread() = {}; })
+        .def("cancel", [](JobCrew& self) { self.cancelled = true; });
 }
 
 }  // namespace clonelink::bindings

@@ -1,7 +1,6 @@
 """The members' junctions, packed by class, with the distance that compares them."""
 
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 
@@ -9,6 +8,7 @@ from clonelink import _core
 from clonelink.arrays import Codes, Floats, Groups, Places, Rows, distinct_in_each, group_numbers
 from clonelink.clones.costs import load_costs
 from clonelink.clones.options import DistanceOptions
+from clonelink.crew import cached_in_job
 from clonelink.progress import step
 from clonelink.repertoire.all_chains import reading_for
 from clonelink.repertoire.chains import Chains
@@ -32,11 +32,11 @@ class JunctionSpace:
         self.mean_cost = float(costs[costs > 0].mean()) if costs is not None and costs.any() else 1.0
         self._item_nearest: Floats | None = None
 
-    @cached_property
+    @cached_in_job
     def classes(self) -> Groups:
         return find_classes(self.chains)
 
-    @cached_property
+    @cached_in_job
     def junctions(self) -> _core.clones.Junctions:
         return self.pack(self.chains.members, self.classes)
 
@@ -50,7 +50,7 @@ class JunctionSpace:
         """Any of all chains, in classes of the caller's choice."""
         return _core.clones.Junctions(self.chains.all.junctions, rows, classes, tags, self.reading, self.threads)
 
-    @cached_property
+    @cached_in_job
     @step("Find nearest distances")
     def nearest(self) -> Floats:
         """The distance to the closest different junction of the class; NaN if there is none."""

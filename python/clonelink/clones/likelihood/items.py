@@ -2,7 +2,6 @@
 
 from copy import copy
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Self, TypeAlias
 
 import numpy as np
@@ -11,6 +10,7 @@ from clonelink import _core
 from clonelink.arrays import Codes, Counts, Groups, Mask, Places, Rows, factorize, first_of_each
 from clonelink.clones.likelihood.constants import ALPHABETS, LOAD_EDGES, Alphabet
 from clonelink.clones.space import JunctionSpace
+from clonelink.crew import cached_in_job
 from clonelink.germline.calls import Calls
 from clonelink.germline.options import HEAVY_LOCI
 from clonelink.mutations.rows import Mutations
@@ -109,29 +109,29 @@ class Items:
         items.mutations = mutations
         return items
 
-    @cached_property
+    @cached_in_job
     def labels(self) -> Labels:
         return Labels(self.chain.all.v.at(self.rows), self.chain.all.j.at(self.rows), self.lengths, self.hashes)
 
-    @cached_property
+    @cached_in_job
     def class_starts(self) -> Places:
         """Items come class by class."""
         return first_of_each(self.classes)
 
-    @cached_property
+    @cached_in_job
     def extra_copies(self) -> np.ndarray:
         return (np.bincount(self.of_rows) - 1).astype(np.float32)
 
-    @cached_property
+    @cached_in_job
     def v_genes(self) -> tuple[Codes, list[str]]:
         """Each item's place in a list of names, and that list."""
         return self.chain.all.v.first_genes(self.rows)
 
-    @cached_property
+    @cached_in_job
     def j_genes(self) -> tuple[Codes, list[str]]:
         return self.chain.all.j.first_genes(self.rows)
 
-    @cached_property
+    @cached_in_job
     def _pools(self) -> tuple[Groups, list[Pool]]:
         genes, names = self.j_genes if self.shape.has_d else self.v_genes
         pools, firsts = factorize(genes, self.lengths)
@@ -147,11 +147,11 @@ class Items:
     def pool_keys(self) -> list[Pool]:
         return self._pools[1]
 
-    @cached_property
+    @cached_in_job
     def pool_lengths(self) -> Counts:
         return np.array([length for _, length in self.pool_keys], np.int32)
 
-    @cached_property
+    @cached_in_job
     def sites(self) -> Counts:
         """The germline bases that its alignment covers; 0 without a usable one."""
         return self.mutations.sites()[self.places] if self.mutations else np.zeros(self.count, np.int32)
@@ -160,11 +160,11 @@ class Items:
     def aligned(self) -> Mask:
         return self.sites > 0
 
-    @cached_property
+    @cached_in_job
     def mutation_counts(self) -> Counts:
         return self.mutations.counts()[self.places] if self.mutations else self.sites
 
-    @cached_property
+    @cached_in_job
     def loads(self) -> Counts:
         """How mutated it is, as a bin of LOAD_EDGES."""
         if not self.mutations:
@@ -172,7 +172,7 @@ class Items:
         for_standard_sites = self.mutation_counts * _core.likelihood.STANDARD_SITES / np.maximum(self.sites, 1)
         return np.searchsorted(LOAD_EDGES, for_standard_sites).astype(np.int32)
 
-    @cached_property
+    @cached_in_job
     def sequences(self) -> _core.likelihood.Sequences:
         """The same, as the kernels take it."""
         v, j = self.chain.all.v, self.chain.all.j

@@ -67,7 +67,7 @@ class Likelihood(LikelihoodOptions, Method[Evidence]):
                 models, pieces = Search(space, self).with_fitted()
         with step("Settle the links"):
             jobs = [partial(piece.found.settle, models.of(piece.key)) for piece in pieces]
-            settled = side_by_side(jobs, space.threads)
+            settled = side_by_side(jobs, space.threads, [piece.load for piece in pieces])
             clones, kinds, first = *np.empty((2, len(chains.members)), np.int32), 0
             for piece, (own_clones, own_kinds, _) in zip(pieces, settled, strict=True):
                 clones[piece.members], kinds[piece.members] = own_clones + first, own_kinds

@@ -35,6 +35,10 @@ class Piece:
     found: Found
     model: Model
 
+    @property
+    def load(self) -> float:
+        return len(self.members) / constants.ROWS_AT_ONCE
+
 
 class _Job(NamedTuple):
     rows: int

@@ -4,6 +4,7 @@
 
 #include "annotation/numbering.hpp"
 #include "core/bases.hpp"
+#include "core/letters.hpp"
 
 namespace clonelink::ancestry {
 namespace {
@@ -14,8 +15,9 @@ constexpr int kCdr3Apex = 111;  // longer loops add 111.1, 111.2... and then ...
 // Calls visit(site, is_silent) for each substitution. The junction is whole codons, and a flank is read away from it.
 template <class Visit>
 void for_each_substitution(std::string_view read, std::string_view germline, bool is_backwards, Visit&& visit) {
-    for (std::size_t site = 0; site < std::min(read.size(), germline.size()); ++site) {
-        if (read[site] == germline[site] || !is_base(read[site]) || !is_base(germline[site])) continue;
+    const std::size_t sites = std::min(read.size(), germline.size());
+    for (std::size_t site = 0; (site = next_difference(read, germline, site)) < sites; ++site) {
+        if (!is_base(read[site]) || !is_base(germline[site])) continue;
         std::array<char, kCodon> before{'N', 'N', 'N'};
         germline.copy(before.data(), kCodon, site - site % kCodon);
         std::array<char, kCodon> after = before;
@@ -29,6 +31,7 @@ void for_each_substitution(std::string_view read, std::string_view germline, boo
 }  // namespace
 
 void Substitutions::add_v(std::string_view read, std::string_view germline, std::string_view layout) {
+    if (next_difference(read, germline, 0) == read.size()) return;
     const std::array<int, 6> edges = region_edges(layout);
     for_each_substitution(read, germline, true, [&](int site, bool is_silent) {
         const bool is_in_cdr = (edges[1] <= site && site < edges[2]) || (edges[3] <= site && site < edges[4]);
@@ -44,6 +47,7 @@ void Substitutions::add_j(std::string_view read, std::string_view germline) {
 Numbering::Numbering(std::string_view layout, std::size_t v_sites, std::size_t junction_sites, std::size_t j_sites)
     : first_site_(v_sites % kCodon) {
     if (layout.empty()) return;
+    codons_.reserve((v_sites + junction_sites + j_sites) / kCodon);
     const auto add = [&](int number, int insertion) {
         codons_.push_back({static_cast<std::int16_t>(number), static_cast<std::int16_t>(insertion)});
     };
@@ -81,9 +85,11 @@ Numbering::Numbering(std::string_view layout, std::size_t v_sites, std::size_t j
 
 std::string Numbering::changes(std::string_view before, std::string_view after) const {
     std::string text;
-    for (std::size_t codon = 0; codon < codons_.size(); ++codon) {
+    const auto changed_from = [&](std::size_t codon) {
+        return (next_difference(before, after, first_site_ + kCodon * codon) - first_site_) / kCodon;
+    };
+    for (std::size_t codon = 0; codon < codons_.size() && (codon = changed_from(codon)) < codons_.size(); ++codon) {
         const char *from = &before[first_site_ + kCodon * codon], *to = &after[first_site_ + kCodon * codon];
-        if (std::equal(from, from + kCodon, to)) continue;
         const char was = amino_acid(from), is = amino_acid(to);
         const bool is_deleted = to[1] == '-';
         if (was == 'X' || was == is || (is == 'X' && !is_deleted)) continue;

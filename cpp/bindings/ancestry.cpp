@@ -25,8 +25,9 @@ std::unique_ptr<GeneKnowledge> make_knowledge(const Reference& reference, const 
 // Two decimals each, separated by commas.
 std::string certainty_text(const Weights& certainty) {
     std::string text;
+    text.reserve(5 * certainty.size());
     for (const double probability : certainty) {
-        const auto hundredths = std::lround(100 * probability);
+        const auto hundredths = static_cast<int>(200 * probability + 1) / 2;
         if (!text.empty()) text += ',';
         if (hundredths == 100) {
             text += '1';
@@ -38,8 +39,9 @@ std::string certainty_text(const Weights& certainty) {
 }
 
 std::string translated(const std::string& bases) {
-    std::string residues;
-    for (std::size_t start = 0; start + 3 <= bases.size(); start += 3) residues += amino_acid(&bases[start]);
+    std::string residues(bases.size() / kCodon, 'X');
+    const char* codon = bases.data();
+    for (char& residue : residues) residue = amino_acid(std::exchange(codon, codon + kCodon));
     return residues;
 }
 

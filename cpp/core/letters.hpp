@@ -59,4 +59,15 @@ inline std::size_t count_leading(LetterLanes holds) {
     return static_cast<std::size_t>(__builtin_ctzll(~as_bits(holds)));
 }
 
+// The first place from `start` on at which the texts differ, or else the end of the shorter.
+inline std::size_t next_difference(std::string_view a, std::string_view b, std::size_t start) {
+    const std::size_t size = std::min(a.size(), b.size());
+    for (; start + sizeof(LetterLanes) <= size; start += sizeof(LetterLanes)) {
+        const std::size_t equal = count_leading(load_letters(&a[start]) == load_letters(&b[start]));
+        if (equal < sizeof(LetterLanes)) return start + equal;
+    }
+    while (start < size && a[start] == b[start]) ++start;
+    return std::min(start, size);
+}
+
 }  // namespace clonelink

@@ -9,9 +9,6 @@
 namespace clonelink::ancestry {
 namespace {
 
-constexpr int kCysteine = 104, kTryptophan = 118;
-constexpr int kCdr3Apex = 111;  // longer loops add 111.1, 111.2... and then ...112.2, 112.1
-
 // Calls visit(site, is_silent) for each substitution. The junction is whole codons, and a flank is read away from it.
 template <class Visit>
 void for_each_substitution(std::string_view read, std::string_view germline, bool is_backwards, Visit&& visit) {
@@ -48,9 +45,7 @@ Numbering::Numbering(std::string_view layout, std::size_t v_sites, std::size_t j
     : first_site_(v_sites % kCodon) {
     if (layout.empty()) return;
     codons_.reserve((v_sites + junction_sites + j_sites) / kCodon);
-    const auto add = [&](int number, int insertion) {
-        codons_.push_back({static_cast<std::int16_t>(number), static_cast<std::int16_t>(insertion)});
-    };
+    const auto add = [&](int number, int insertion) { codons_.push_back({number, insertion}); };
     // Outwards, a codon's last site gives its number. One that IMGT has no column for follows the codon before it.
     std::size_t sites = 0;
     int columns = 0;
@@ -68,18 +63,8 @@ Numbering::Numbering(std::string_view layout, std::size_t v_sites, std::size_t j
     }
     if (junction_sites % kCodon != 0) return;
 
-    // The loop is numbered from both ends towards its middle. An odd codon goes to its start or, in a long one, its
-    // end.
-    const int codons = static_cast<int>(junction_sites / kCodon), numbers = kTryptophan - kCysteine + 1;
-    const int from_start = codons <= numbers ? (codons + 1) / 2 : kCdr3Apex - kCysteine + 1 + (codons - numbers) / 2;
-    for (int at = 0; at < codons; ++at) {
-        const int forwards = kCysteine + at, backwards = kTryptophan - (codons - 1 - at);
-        if (at < from_start) {
-            add(std::min(forwards, kCdr3Apex), std::max(forwards - kCdr3Apex, 0));
-        } else {
-            add(std::max(backwards, kCdr3Apex + 1), std::max(kCdr3Apex + 1 - backwards, 0));
-        }
-    }
+    const int codons = static_cast<int>(junction_sites / kCodon);
+    for (int at = 0; at < codons; ++at) codons_.push_back(junction_number(at, codons));
     for (std::size_t at = 0; at < j_sites / kCodon; ++at) add(kTryptophan + 1 + static_cast<int>(at), 0);
 }
 
@@ -93,8 +78,7 @@ std::string Numbering::changes(std::string_view before, std::string_view after) 
         const char was = amino_acid(from), is = amino_acid(to);
         const bool is_deleted = to[1] == '-';
         if (was == 'X' || was == is || (is == 'X' && !is_deleted)) continue;
-        text.append(text.empty() ? "" : ",").append(1, was).append(std::to_string(codons_[codon].number));
-        if (codons_[codon].insertion > 0) text.append(".").append(std::to_string(codons_[codon].insertion));
+        text.append(text.empty() ? "" : ",").append(1, was).append(codons_[codon].text());
         text += is_deleted ? "del" : std::string(1, is);
     }
     return text;

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "annotation/numbering.hpp"
+
 namespace clonelink::ancestry {
 
 // Substitutions outside the junction. Each is judged alone, in the germline's codon.
@@ -29,10 +31,7 @@ public:
     std::string changes(std::string_view before, std::string_view after) const;
 
 private:
-    struct Place {
-        std::int16_t number, insertion;
-    };
-    std::vector<Place> codons_;  // none if the V gene resembles no numbered one
+    std::vector<ImgtNumber> codons_;  // none if the V gene resembles no numbered one
     std::size_t first_site_ = 0;
 };
 

@@ -40,6 +40,20 @@ std::string layout_of(std::string_view gapped_flank) {
     return layout;
 }
 
+std::string ImgtNumber::text() const {
+    return insertion == 0 ? std::to_string(number) : std::to_string(number) + '.' + std::to_string(insertion);
+}
+
+// The loop is numbered from both ends towards its middle. An odd codon goes to its start or, in a long one, its end.
+ImgtNumber junction_number(int at, int codons) {
+    constexpr int kApex = 111;  // longer loops add 111.1, 111.2... and then ...112.2, 112.1
+    constexpr int kNumbers = kTryptophan - kCysteine + 1;
+    const int from_start = codons <= kNumbers ? (codons + 1) / 2 : kApex - kCysteine + 1 + (codons - kNumbers) / 2;
+    const int forwards = kCysteine + at, backwards = kTryptophan - (codons - 1 - at);
+    if (at < from_start) return {std::min(forwards, kApex), std::max(forwards - kApex, 0)};
+    return {std::max(backwards, kApex + 1), std::max(kApex + 1 - backwards, 0)};
+}
+
 std::array<int, 6> region_edges(std::string_view layout) {
     std::array<int, 6> edges{};
     std::size_t next = 1;

@@ -26,4 +26,16 @@ std::array<int, 6> region_edges(std::string_view layout);
 // beyond the first codon, such as a leader, get no place in it.
 std::string transferred(std::string_view layout, const Path& path, std::size_t sites);
 
+constexpr int kCysteine = 104, kTryptophan = 118;  // IMGT's numbers for the ends of the junction
+
+// A codon's number, such as 111 or 111.2.
+struct ImgtNumber {
+    int number, insertion;
+
+    std::string text() const;
+};
+
+// That of this one of a junction's codons, from 0.
+ImgtNumber junction_number(int at, int codons);
+
 }  // namespace clonelink

@@ -193,6 +193,14 @@ void bind_rows(py::module_ module) {
             return cut_block(static_cast<char*>(bytes.ptr), bytes.size, last, {delimiter, newline, std::move(header)});
         },
         "data"_a, py::kw_only(), "last"_a, "delimiter"_a, "newline"_a, "header"_a);
+    module.def(
+        "pad_rows",
+        [](const py::buffer& data, std::size_t width, std::size_t may_lack) {
+            const py::buffer_info bytes = request_bytes(data, false);
+            const std::string_view block(static_cast<const char*>(bytes.ptr), bytes.size);
+            return to_array(without_gil([&] { return pad_rows(block, width, may_lack); }));
+        },
+        "data"_a, "width"_a, "may_lack"_a);
     module.def("format_rows", &format_rows, "lines"_a = py::none(), "columns"_a = py::list(), "rows"_a = py::none());
     module.def("format_routed", &format_routed, "lines"_a, "columns"_a, "routes"_a, "outputs"_a);
     module.def(

@@ -11,15 +11,20 @@
 
 namespace clonelink {
 
-// Each item's centre, or -1. Pair i says that `neighbours[i]` is close to `items[i]`, and each candidate is close to
-// itself. The free candidate whose free neighbours are of the most subjects gathers them, until none reaches two
-// subjects. Of equals, the earlier candidate goes first.
-inline std::vector<std::int32_t> gather_around_centres(const std::vector<std::int32_t>& candidates,
+// Entry i says that item `holders[i]` occurs in `subjects[i]`.
+struct Holdings {
+    std::vector<std::int32_t> holders, subjects;
+};
+
+// The centre of each of `count` items, or -1. Pair i says that `neighbours[i]` is close to `items[i]`, and each
+// candidate is close to itself. The free candidate whose free neighbours are of the most subjects gathers them, until
+// none reaches two subjects. Of equals, the earlier candidate goes first.
+inline std::vector<std::int32_t> gather_around_centres(std::size_t count, const std::vector<std::int32_t>& candidates,
                                                        const std::vector<std::int32_t>& items,
                                                        const std::vector<std::int32_t>& neighbours,
-                                                       const std::vector<std::int32_t>& subjects) {
-    const Groups pairs(items, subjects.size());
-    std::vector<std::int32_t> centres(subjects.size(), -1), reached;
+                                                       const Holdings& holdings) {
+    const Groups pairs(items, count), held(holdings.holders, count);
+    std::vector<std::int32_t> centres(count, -1), reached;
     const auto for_each_free_neighbour = [&](std::int32_t item, auto&& visit) {
         std::for_each(pairs.begin(item), pairs.end(item), [&](std::int32_t pair) {
             if (centres[neighbours[pair]] < 0) visit(neighbours[pair]);
@@ -27,7 +32,10 @@ inline std::vector<std::int32_t> gather_around_centres(const std::vector<std::in
     };
     const auto reach = [&](std::int32_t item) {
         reached.clear();
-        for_each_free_neighbour(item, [&](std::int32_t neighbour) { reached.push_back(subjects[neighbour]); });
+        for_each_free_neighbour(item, [&](std::int32_t neighbour) {
+            std::for_each(held.begin(neighbour), held.end(neighbour),
+                          [&](std::int32_t entry) { reached.push_back(holdings.subjects[entry]); });
+        });
         std::sort(reached.begin(), reached.end());
         return std::unique(reached.begin(), reached.end()) - reached.begin();
     };

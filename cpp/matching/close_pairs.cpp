@@ -5,6 +5,7 @@
 #include <cmath>
 #include <tuple>
 
+#include "annotation/numbering.hpp"
 #include "clones/blocks.hpp"
 #include "core/codes.hpp"
 
@@ -12,8 +13,8 @@ namespace clonelink {
 namespace {
 
 constexpr std::size_t kTargetsPerTask = 1 << 12;
-constexpr std::size_t kMostPairs = 200'000'000;  // several GB by the time that they are written
-constexpr double kRounding = 1e-9;               // so that 12 of 15 is 0.8
+constexpr std::size_t kMostBlocks = 200'000'000;  // of all queries
+constexpr double kRounding = 1e-9;                // so that 12 of 15 is 0.8
 
 struct Pair {
     std::int32_t target, query, equal;
@@ -60,7 +61,7 @@ public:
                 listed.push_back({block_hash(queries[query], block, blocks), query, static_cast<std::uint32_t>(block)});
             }
         });
-        if (listed.size() > kMostPairs) throw TooLarge("too many sequences to search for at this identity");
+        if (listed.size() > kMostBlocks) throw TooLarge("too many sequences to search for at this identity");
         while (buckets_ < 2 * listed.size()) buckets_ *= 2;
         std::vector<std::int32_t> bucket_of(listed.size());
         for (std::size_t at = 0; at < listed.size(); ++at) bucket_of[at] = bucket(listed[at].hash);
@@ -107,10 +108,27 @@ void add_pairs(const BlockIndex& index, const Strings& queries, std::string_view
 
 }  // namespace
 
+double identity_of(std::string_view query, std::string_view target) {
+    if (query.empty()) return NAN;
+    if (query.size() != target.size()) return 0;
+    return static_cast<double>(count_equal(query, target)) / static_cast<double>(query.size());
+}
+
+std::string differences_of(std::string_view query, std::string_view target) {
+    std::string text;
+    const std::size_t lacking = target.size() - query.size();
+    for (std::size_t at = lacking; at < target.size(); ++at) {
+        if (agree(query[at - lacking], target[at])) continue;
+        const ImgtNumber number = junction_number(static_cast<int>(at) + 1, static_cast<int>(target.size()) + 2);
+        text.append(text.empty() ? "" : ",").append(1, query[at - lacking]).append(number.text()) += target[at];
+    }
+    return text;
+}
+
 // Each group has an index of its own, which fits the cache. The threads share the groups or, if there is one, its
 // targets.
 ClosePairs find_close_pairs(const GroupedTexts& queries, const GroupedTexts& targets, double identity,
-                            const Workers& workers) {
+                            std::size_t most_pairs, const Workers& workers) {
     std::size_t groups = 0;
     for (const auto* side : {&queries, &targets}) {
         for (const std::size_t group : side->groups) groups = std::max(groups, group + 1);
@@ -134,8 +152,10 @@ ClosePairs find_close_pairs(const GroupedTexts& queries, const GroupedTexts& tar
                 add_pairs(index, queries.texts, targets.texts[target], target, identity, pairs);
                 if (pairs.size() == before) return;
                 total += pairs.size() - before;
-                if (total > kMostPairs) {
-                    throw TooLarge("over 200,000,000 pairs of sequences are this alike; ask for a higher identity");
+                if (total > most_pairs) {
+                    throw TooLarge("over " + std::to_string(most_pairs / 1'000'000) +
+                                   " million pairs of sequences are this alike, which is the limit on this computer; "
+                                   "ask for a higher identity");
                 }
             });
             std::sort(pairs.begin(), pairs.end());

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include "core/strings.hpp"
@@ -24,8 +25,15 @@ struct ClosePairs {
     std::vector<std::int32_t> equal;  // the places at which the two agree; X agrees with nothing
 };
 
-// The pairs that agree in at least the share `identity` of their places, which is above 0.
+// The pairs that agree in at least the share `identity` of their places, which is above 0. More than `most_pairs`
+// are TooLarge.
 ClosePairs find_close_pairs(const GroupedTexts& queries, const GroupedTexts& targets, double identity,
-                            const Workers& workers);
+                            std::size_t most_pairs, const Workers& workers);
+
+// The share of places at which two CDR3s agree: 0 if their lengths differ, and NaN if the query has none.
+double identity_of(std::string_view query, std::string_view target);
+
+// Such as D107E,Y112.1F: the query's residue, IMGT's number and the target's. The query may lack the target's start.
+std::string differences_of(std::string_view query, std::string_view target);
 
 }  // namespace clonelink

@@ -16,30 +16,21 @@ std::size_t usable_residues(std::string_view text, Reading reading) {
 
 }  // namespace
 
-OwnedStrings read_residues(const std::vector<ResidueSource>& sources, const Workers& workers) {
-    const std::size_t rows = sources.front().texts.size();
+OwnedStrings read_residues(const Strings& texts, Reading reading, const Workers& workers) {
     OwnedStrings residues;
-    residues.offsets.resize(rows + 1);
-    std::vector<const ResidueSource*> chosen(rows);
-    workers.for_each(rows, kRowsPerTask, [&](std::size_t row) {
-        for (const ResidueSource& source : sources) {
-            const std::size_t count = usable_residues(source.texts[row], source.reading);
-            if (count == 0) continue;
-            chosen[row] = &source;
-            residues.offsets[row + 1] = static_cast<std::int64_t>(count);
-            break;
-        }
+    std::vector<std::int64_t>& offsets = residues.offsets;
+    offsets.resize(texts.size() + 1);
+    workers.for_each(texts.size(), kRowsPerTask, [&](std::size_t row) {
+        offsets[row + 1] = static_cast<std::int64_t>(usable_residues(texts[row], reading));
     });
-    std::partial_sum(residues.offsets.begin(), residues.offsets.end(), residues.offsets.begin());
-    residues.bytes.resize(residues.offsets.back());
-    workers.for_ranges(rows, kRowsPerTask, [&](std::size_t begin, std::size_t end) {
+    std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
+    residues.bytes.resize(offsets.back());
+    workers.for_ranges(texts.size(), kRowsPerTask, [&](std::size_t begin, std::size_t end) {
         std::uint8_t* bytes = residues.bytes.data();
         for (std::size_t row = begin; row < end; ++row) {
-            const ResidueSource* source = chosen[row];
-            if (source != nullptr) encode(source->texts[row], source->reading, bytes + residues.offsets[row]);
+            if (offsets[row + 1] > offsets[row]) encode(texts[row], reading, bytes + offsets[row]);
         }
-        std::uint8_t* first = bytes + residues.offsets[begin];
-        std::transform(first, bytes + residues.offsets[end], first, residue_letter);
+        std::transform(bytes + offsets[begin], bytes + offsets[end], bytes + offsets[begin], residue_letter);
     });
     return residues;
 }

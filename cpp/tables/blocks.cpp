@@ -79,7 +79,7 @@ class HeaderFinder {
 public:
     enum Kind : std::uint8_t { row, same_header, other_header };
 
-    explicit HeaderFinder(const Dialect& dialect) : delimiter_(dialect.delimiter) {
+    explicit HeaderFinder(const Dialect& dialect) : delimiter_(dialect.delimiter), width_(dialect.header.size()) {
         for (const std::string& name : dialect.header) {
             if (name.empty()) continue;
             names_.emplace_back(name);
@@ -92,11 +92,14 @@ public:
         std::string_view start = line;
         const std::string_view first = next_cell(start, delimiter_);
         if (!is_name(first) && !is_name(next_cell(start, delimiter_))) return row;
+        const auto width = static_cast<std::size_t>(std::count(line.begin(), line.end(), delimiter_)) + 1;
         Strings cells;
         while (!line.empty()) {
             if (const std::string_view cell = next_cell(line, delimiter_); !cell.empty()) cells.push_back(cell);
         }
         if (std::equal(cells.begin(), cells.end(), names_.begin(), names_.end(), same_name)) return same_header;
+        // A header names every column. This was one, until a program took it for a row and added empty results.
+        if (width == width_ && cells.size() < names_.size()) return row;
         const auto named = static_cast<std::size_t>(
             std::count_if(cells.begin(), cells.end(), [&](std::string_view cell) { return is_name(cell); }));
         return named > 2 && 2 * named > cells.size() ? other_header : row;
@@ -117,6 +120,7 @@ private:
     }
 
     char delimiter_;
+    std::size_t width_;
     Strings names_;
     std::array<std::uint64_t, 256> lengths_by_end_{};  // rules out nearly every cell with one look-up
 };

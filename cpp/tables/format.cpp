@@ -34,6 +34,20 @@ Strings split_lines(std::string_view block) {
     return lines;
 }
 
+std::vector<std::uint8_t> pad_rows(std::string_view block, std::size_t width, std::size_t may_lack) {
+    const Strings lines = split_lines(block);
+    std::vector<std::uint8_t> padded;
+    padded.reserve(block.size() + 3 * lines.size());
+    for (const std::string_view line : lines) {
+        std::uint32_t values = 1;  // narrow, so that the loop takes many letters at once
+        for (const char letter : line) values += letter == '\t' ? 1 : 0;
+        padded.insert(padded.end(), line.begin(), line.end());
+        if (values < width && width - values <= may_lack) padded.insert(padded.end(), width - values, '\t');
+        padded.push_back('\n');
+    }
+    return padded;
+}
+
 OwnedStrings format_ids(const std::int32_t* ids, std::size_t count) {
     OwnedStrings texts;
     std::array<char, 12> digits{};

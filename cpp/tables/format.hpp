@@ -14,6 +14,9 @@ namespace clonelink {
 // The lines of a block, without their line ends.
 Strings split_lines(std::string_view block);
 
+// The lines of a TSV, with empty values after each that is at most `may_lack` short of the width.
+std::vector<std::uint8_t> pad_rows(std::string_view block, std::size_t width, std::size_t may_lack);
+
 // Whole numbers as text; 0 stands for none and becomes empty.
 OwnedStrings format_ids(const std::int32_t* ids, std::size_t count);
 

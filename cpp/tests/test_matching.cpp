@@ -25,8 +25,8 @@ int main() {
     const OwnedStrings picked = texts_at(texts, {7, -1, 0});
     CHECK(picked[0] == texts[7] && picked[1].empty() && picked[2] == texts[0]);
 
-    const OwnedStrings residues =
-        read_residues({{texts, {Alphabet::codons, 3}}, {texts, {Alphabet::residues, 1}}}, workers);
+    const OwnedStrings residues = read_residues(texts, {Alphabet::residues, 1}, workers);
+    CHECK(read_residues(texts, {Alphabet::codons, 3}, workers).bytes.size() < residues.bytes.size());
     GroupedTexts cdr3s;
     std::vector<std::int32_t> subjects, candidates;
     for (std::int32_t row = 0; row < static_cast<std::int32_t>(texts.size()); ++row) {
@@ -35,9 +35,11 @@ int main() {
         subjects.push_back(row % 3);
         candidates.push_back(row);
     }
-    const ClosePairs pairs = find_close_pairs(cdr3s, cdr3s, 0.6, workers);
+    const ClosePairs pairs = find_close_pairs(cdr3s, cdr3s, 0.6, texts.size() * texts.size(), workers);
     CHECK(pairs.queries.size() > texts.size());
-    const auto centres = gather_around_centres(candidates, pairs.queries, pairs.targets, subjects);
+    const auto centres =
+        gather_around_centres(texts.size(), candidates, pairs.queries, pairs.targets, {candidates, subjects});
+    CHECK(differences_of("DLV", "ARDIV") == "L116I");
     for (std::size_t row = 0; row < centres.size(); ++row) {
         CHECK(centres[row] < 0 || cdr3s.texts[centres[row]].size() == cdr3s.texts[row].size());
     }

@@ -15,6 +15,7 @@
         $links[-1]
         $inputs
         --identity $identity
+        $heavy_only
         #if $query_column
             --query-column=cdr3_aa=$quote(str($query_column))
         #end if
@@ -24,11 +25,14 @@
         mv @TABLE_NAME@ '$table'
     ]]></command>
     <inputs>
-        <param name="queries" type="data" format="@TABLE_FORMATS@" label="Known antibodies" help="A table or workbook with a name and a CDR3 for each antibody.">
-            <expand macro="only_tables"/>
+        <param name="queries" type="data" format="@TABLE_FORMATS@,fasta" label="Known antibodies" help="A table, workbook or FASTA file with a CDR3 or a whole chain for each antibody.">
+            <expand macro="only_tables">
+                <filter type="add_value" value="fasta"/>
+            </expand>
         </param>
         <expand macro="tables" label="Sequences to search" help="One or more repertoires, with clones or without."/>
         <expand macro="identity"/>
+        <param argument="--heavy-only" type="boolean" truevalue="--heavy-only" falsevalue="" checked="false" label="Disregard the antibodies' light chains" help="Otherwise, a cell that has a light chain must match in that too."/>
         <expand macro="text" argument="--query-column" label="Column with the antibodies' CDR3s" help="If empty, it is recognised by its heading, such as CDRH3 or junction_aa."/>
         <expand macro="renames"/>
         <expand macro="compress"/>
@@ -57,7 +61,8 @@ CDR3s of one length. A hit is a reason to look, and no proof of a shared target:
 
 **Known antibodies**
 
-A table or Excel workbook, as papers and databases publish them. Where the V or J gene is filled in, a hit must have it.
+A table, Excel workbook or FASTA file, as papers and databases publish them. A CDR3 may follow IMGT or Kabat, or be the junction.
+A whole chain may be protein or DNA. Where the V or J gene is filled in, a hit must have it.
 
 ==== ============ ===========
 Name Heavy V Gene CDRH3
@@ -70,7 +75,7 @@ ab2  ND           ARGGAFDI
 
 **Output**
 
-Each matching row with all of its columns, once for each antibody that it matches, with ``query_id`` and ``identity``.
+Each matching row with all of its columns, once for each antibody that it matches, with ``query_id``, ``identity`` and the ``differences``.
     ]]></help>
     <expand macro="repertoire_citations"/>
 </tool>

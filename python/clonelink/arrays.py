@@ -54,6 +54,10 @@ class Categories:
     def at(self, rows: Rows | slice) -> "Categories":
         return Categories(self.codes[rows], self.values)
 
+    def used(self) -> list[str]:
+        """The values that some row has, but for the empty one."""
+        return [self.values[code] for code in np.flatnonzero(np.bincount(self.codes)).tolist() if code]
+
     def ranks(self, key: Callable[[str], Any] = str) -> Codes:
         """For each row, the place of its value among the sorted values."""
         order = sorted(range(len(self.values)), key=lambda code: key(self.values[code]))

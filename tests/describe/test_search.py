@@ -40,6 +40,7 @@ def test_the_kernel_finds_the_pairs_that_comparing_all_finds(queries, targets, p
         pa.array(sought),
         pa.array(searched),
         identity=percent / 100,
+        most_pairs=40 * 40,
         threads=2,
         query_groups=query_groups,
         target_groups=target_groups,
@@ -146,7 +147,9 @@ def test_no_hit_gives_a_header(cli, tmp_path):
         write_tsv(repertoire(), tmp_path / "r.tsv"),
     )
     assert "0 hits" in cli("search", *files, "-o", tmp_path / "hits.tsv").err
-    assert list(read_tsv(tmp_path / "hits.tsv").columns[-3:]) == ["query_id", "identity", "mismatches"]
+    assert list(read_tsv(tmp_path / "hits.tsv").columns[-6:]) == [
+        *("query_id", "identity", "mismatches", "query_cdr3_aa", "differences", "same_v_gene")
+    ]
 
 
 def test_wrong_calls():
@@ -160,4 +163,6 @@ def test_wrong_calls():
         clonelink.search(queries, repertoire().drop(columns="junction"))
     with pytest.raises(ValueError, match="wrong size"):
         texts = pa.array(["A"])
-        _core.matching.close_pairs(texts, texts, identity=1, threads=1, query_groups=np.zeros(2, np.int32))
+        _core.matching.close_pairs(
+            texts, texts, identity=1, most_pairs=1, threads=1, query_groups=np.zeros(2, np.int32)
+        )

@@ -137,8 +137,7 @@ PLAIN = repertoire([JUNCTION] * 2)
     ("frame", "options", "status", "message"),
     [
         (PLAIN.rename(columns={"v_call": "Heavy V Gene"}), [], 1, "--column 'v_call=Heavy V Gene'"),
-        (PLAIN.rename(columns={"junction": "x"}), [], 1, "--column NAME=COLUMN reads a name from one of yours: seq"),
-        (PLAIN.rename(columns={"junction": "cdr3_aa"}), [], 1, "junction_aa=cdr3_aa --sequence-column junction_aa"),
+        (PLAIN.drop(columns="junction"), [], 1, "--column NAME=COLUMN reads a name from one of yours: seq"),
         (PLAIN.assign(H3="ARDLGPYGMDV"), ["--column", "junction=H3"], 1, "H3 holds amino acids: give --column"),
         (PLAIN.assign(clone_id=1, distinct_junctions=1), [], 1, "a table of clones"),
         (LAYOUTS["Cell Ranger contigs"].assign(clonotype_id=1, consensus_id=1), [], 1, "filtered_contig_annotations"),

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import pyarrow as pa
 
 from clonelink._core.annotator import COLUMNS, AlleleOdds, Annotations
-from clonelink.airr.conversions import each_distinct
-from clonelink.airr.formats import AIRR
+from clonelink.airr.layouts.conversions import each_distinct
+from clonelink.airr.layouts.formats import AIRR
 from clonelink.airr.read_sample import sample_reads
 from clonelink.airr.reads import ReadsTable
 from clonelink.airr.source import Source

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 import pyarrow as pa
 
 from clonelink import _core
-from clonelink.airr.conversions import each_distinct
-from clonelink.airr.formats import AIRR_COLUMNS
+from clonelink.airr.layouts.conversions import each_distinct
+from clonelink.airr.layouts.formats import AIRR_COLUMNS
 from clonelink.airr.source import Source
 from clonelink.airr.standard import REQUIRED, RESPELL, TYPES
 from clonelink.tables import compute as pc

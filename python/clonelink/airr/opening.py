@@ -7,9 +7,10 @@ from pathlib import Path
 from clonelink._core.annotator import COLUMNS
 from clonelink.airr.annotated import READ_COLUMNS, AnnotatedTable
 from clonelink.airr.contigs import Contigs, ContigTable, share_of_contigs
-from clonelink.airr.formats import CELL_RANGER
+from clonelink.airr.layouts.advice import with_advice
+from clonelink.airr.layouts.formats import CELL_RANGER
+from clonelink.airr.layouts.recognition import has_only_sequences, recognising
 from clonelink.airr.reads import ReadsTable, first_record
-from clonelink.airr.recognition import has_only_sequences, recognising, with_advice
 from clonelink.airr.sample_sheet import Input
 from clonelink.airr.source import Source
 from clonelink.annotation.options import AnnotationOptions

@@ -11,8 +11,9 @@ from typing import BinaryIO, cast
 import pyarrow as pa
 
 from clonelink import _core
-from clonelink.airr.conversions import each_distinct
-from clonelink.airr.formats import CELL_NAMES, SAMPLE_NAMES, SUBJECT_NAMES
+from clonelink.airr.layouts.conversions import each_distinct
+from clonelink.airr.layouts.formats import CELL_NAMES
+from clonelink.airr.layouts.roles import SAMPLE, SUBJECT
 from clonelink.airr.standard import COUNTS
 from clonelink.errors import DataError
 from clonelink.tables.arrow import as_texts, lengths_of
@@ -35,7 +36,7 @@ _FIELD_COLUMNS = {
     "barcode": "umi",
     **{name: f"header_{name}" for name in _OWN_COLUMNS},
 }
-_MEANINGFUL = set(map(plain_name, (*COUNTS, *SUBJECT_NAMES, *SAMPLE_NAMES, *CELL_NAMES)))
+_MEANINGFUL = set(map(plain_name, (*COUNTS, *CELL_NAMES)))
 
 _Record = tuple[str, str, str | None]  # header, read, qualities
 
@@ -177,4 +178,6 @@ def _as_record(header: str, read: str, qualities: str | None) -> _Record:
 
 def _is_meaningful(key: str) -> bool:
     """Whether clones or counts depend on this field."""
-    return plain_name(_FIELD_COLUMNS.get(key, key)) in _MEANINGFUL
+    return plain_name(_FIELD_COLUMNS.get(key, key)) in _MEANINGFUL or any(
+        role.among([key]) for role in (SUBJECT, SAMPLE)
+    )

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from clonelink.airr.formats import SAMPLE_NAMES, SUBJECT_NAMES
+from clonelink.airr.layouts.roles import SAMPLE, SUBJECT
 from clonelink.errors import DataError
 from clonelink.tables.open_table import open_table, read_columns
 from clonelink.tables.table import plain_name
@@ -45,10 +45,10 @@ def read_listing(sheet: Path) -> tuple[list[str], dict[str, list[str]]]:
 
 def _with_airr_names(sheet: Path, columns: dict[str, list[str]]) -> dict[str, list[str]]:
     """The columns of subjects and of samples under AIRR's names."""
-    filled = {plain_name(name): name for name, values in columns.items() if any(values)}
+    filled = [name for name, values in columns.items() if any(values)]
     renamed: dict[str, str] = {}
-    for airr_name, aliases in (("subject_id", SUBJECT_NAMES), ("sample_id", SAMPLE_NAMES)):
-        names = [filled[plain] for plain in map(plain_name, aliases) if plain in filled]
+    for airr_name, role in (("subject_id", SUBJECT), ("sample_id", SAMPLE)):
+        names = role.among(filled)
         for other in names[1:] if airr_name == "subject_id" else ():
             pairs = {pair for pair in zip(columns[names[0]], columns[other], strict=True) if all(pair)}
             if len(pairs) > len(dict(pairs)) or (names[0] != airr_name and len(pairs) > len({b for _, b in pairs})):

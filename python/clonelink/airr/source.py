@@ -11,12 +11,15 @@ import numpy as np
 import pyarrow as pa
 
 from clonelink import _core
-from clonelink.airr.conversions import locus_of
-from clonelink.airr.formats import AIRR, SHARD_ROW, Converted, Format
-from clonelink.airr.recognition import Header, refuse_wrong_table
+from clonelink.airr.layouts.advice import refuse_wrong_table
+from clonelink.airr.layouts.conversions import locus_of
+from clonelink.airr.layouts.formats import AIRR, SHARD_ROW, Converted, Format
+from clonelink.airr.layouts.recognition import Header
 from clonelink.arrays import Categories
 from clonelink.tables.delimited import DelimitedTable
 from clonelink.tables.table import Part, Table, find_column
+
+REPLACED = "replaced: "  # before a column's name, it reads the table's own values where a constant replaces them
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,8 +40,8 @@ class Source:
     def of(cls, table: Table, renames: Mapping[str, str], constants: Mapping[str, str] | None = None) -> Self:
         refuse_wrong_table(table.name, table.header)
         header = Header(table.header, renames)
-        if header.format.has_short_rows and isinstance(table, DelimitedTable):
-            table = table.with_short_rows()
+        if (may_lack := header.format.may_lack(table.header)) and isinstance(table, DelimitedTable):
+            table = table.with_short_rows(may_lack)
         own = {name: value for name, value in _oas_metadata(table.preamble) if not header.recipe(name)}
         return cls(table, renames, header, {**own, **(constants or {})})
 
@@ -55,6 +58,8 @@ class Source:
         return SHARD_ROW in self.table.header
 
     def has(self, name: str) -> bool:
+        if name.startswith(REPLACED):
+            return bool(self._positions(name))
         if name in self.filled or name in self.constants or self.header.recipe(name) is not None:
             return True
         return (name == "cell_id" and self.format.row_is_cell) or (name == "locus" and self.format is not AIRR)
@@ -62,7 +67,7 @@ class Source:
     def origin(self, name: str) -> str | None:
         """The table's own name for the column or columns that give this one."""
         positions = [] if name in self.constants else self._positions(name)
-        return " + ".join(self.table.header[position] for position in positions) or None
+        return " + ".join(self.table.header[position] or "row names" for position in positions) or None
 
     def read(self, part: Part, names: Sequence[str], positions: Sequence[int] = ()) -> list[pa.Array]:
         """The columns with these AIRR names, followed by those at these positions, from one parse."""
@@ -92,7 +97,8 @@ class Source:
         return pa.nulls(part.rows, pa.string())
 
     def _positions(self, name: str) -> list[int]:
-        recipe = self.header.recipe(name)
+        own_name = name.removeprefix(REPLACED)
+        recipe = self.header.recipe(own_name) if own_name == name or own_name in self.constants else None
         if recipe is None and name == "sequence_id" and self.is_shard:  # a row's number is that of the whole table
             recipe = SHARD_ROW
         columns = () if recipe is None else self.header.columns_of(recipe)

@@ -47,15 +47,18 @@ TYPES = {
 _TRUTHS = {
     **dict.fromkeys(("t", "true", "1", "1.0", "yes", "y", "productive", "wahr", "vrai", "verdadero"), "T"),
     **dict.fromkeys(("f", "false", "0", "0.0", "no", "n", "falsch", "faux", "falso"), "F"),
-    **dict.fromkeys(("unproductive", "nonproductive", "non-productive"), "F"),
+    **dict.fromkeys(("functional", "inframe", "in", "ja", "oui", "si"), "T"),
+    **dict.fromkeys(("out", "oof", "nein", "non"), "F"),
 }
+_UNPRODUCTIVE = re.compile("(un|non|not)(productive|functional)|(outofframe|frameshift|pseudogene|(has)?stop).*")
 
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}([,' \u00a0\u202f]\d{3})+")
 
 
 def as_boolean(value: str) -> str:
     """T, F, or empty if it says neither. A remark in brackets is ignored: IMGT writes "productive (see comment)"."""
-    return _TRUTHS.get(value.partition("(")[0].strip().lower(), "")
+    word = re.sub(r"[\s_]|(?<=[a-z])-", "", value.partition("(")[0].lower())
+    return _TRUTHS.get(word, "F" if _UNPRODUCTIVE.fullmatch(word) else "")
 
 
 def as_number(value: str) -> str:

@@ -1,7 +1,7 @@
 """The second pass over the inputs: every row as it was, with the AIRR columns and ours at its end."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -26,6 +26,7 @@ MadeColumn = Callable[[ReadMore, slice], pa.Array]
 NewColumns = Mapping[str, Codes | Categories | pa.Array | MadeColumn]
 # How a source gives each column of the output: by its position, by its AIRR name, or not at all.
 Origins = list[int | str | None]
+_MOST_PICKED = 1 << 15  # rows that are spelled out at once; a part's rows may each be picked thousands of times
 
 
 @dataclass(frozen=True)
@@ -80,33 +81,44 @@ def write_rows(
     for output in outputs:
         write_header(output, [*layout.header, *new])
 
-    def format_part(source: Source, origins: Origins, first: int, part: Part) -> tuple[int, list[Piece]]:
+    def format_part(source: Source, origins: Origins, first: int, part: Part) -> tuple[int, Iterable[list[Piece]]]:
         if part.first_row + part.rows > source.rows:
             raise _changed(source)
-        span = slice(first + part.first_row, first + part.first_row + part.rows)
+        span, own = slice(first + part.first_row, first + part.first_row + part.rows), None
         if picked is not None:
             span, own = rows_within(picked, first, part)
             if len(own) == 0:
-                return part.rows, [(b"", 0)] * len(outputs)
+                return part.rows, []
         # Lines that can be copied as they stand are never parsed.
         width = len(source.table.header)
-        lines = part.lines if origins[:width] == list(range(width)) else None
-        columns = old_columns(source, origins if lines is None else origins[width:], part, layout.completed)
-        if picked is not None:
-            lines = lines and _core.rows.format_rows(lines=lines, rows=own).data
-            columns = [column.take(as_integers(own)) for column in columns]
-        columns += [_as_text(column, partial(source.read, part), span) for column in new.values()]
-        of_part = np.zeros(span.stop - span.start, np.int32) if routes is None else routes[span]
-        texts = _core.rows.format_routed(lines, columns, of_part, len(outputs))
-        return part.rows, [output.encode(text.data) for output, text in zip(outputs, texts, strict=True)]
+        all_lines = part.lines if origins[:width] == list(range(width)) else None
+        old = old_columns(source, origins if all_lines is None else origins[width:], part, layout.completed)
+
+        def pieces_of(span: slice, own: Rows | None) -> list[Piece]:
+            lines, columns = all_lines, old
+            if own is not None:
+                lines = lines and _core.rows.format_rows(lines=lines, rows=own).data
+                columns = [column.take(as_integers(own)) for column in columns]
+            columns = [*columns, *(_as_text(column, partial(source.read, part), span) for column in new.values())]
+            of_part = np.zeros(span.stop - span.start, np.int32) if routes is None else routes[span]
+            texts = _core.rows.format_routed(lines, columns, of_part, len(outputs))
+            return [output.encode(text.data) for output, text in zip(outputs, texts, strict=True)]
+
+        if own is None or len(own) <= _MOST_PICKED:
+            return part.rows, [pieces_of(span, own)]
+        batches = (
+            (start + span.start, own[start : start + _MOST_PICKED]) for start in range(0, len(own), _MOST_PICKED)
+        )
+        return part.rows, (pieces_of(slice(start, start + len(rows)), rows) for start, rows in batches)
 
     with progress("Writing", sum(source.rows for source in sources)) as advance:
         first = 0
         for source, origins in zip(sources, layout.origins, strict=True):
             written = 0
-            for rows, pieces in map_parts(source.table, partial(format_part, source, origins, first), threads):
-                for output, piece in zip(outputs, pieces, strict=True):
-                    output.write_encoded(piece)
+            for rows, batches in map_parts(source.table, partial(format_part, source, origins, first), threads):
+                for pieces in batches:
+                    for output, piece in zip(outputs, pieces, strict=True):
+                        output.write_encoded(piece)
                 written += rows
                 advance(rows)
             if written != source.rows:

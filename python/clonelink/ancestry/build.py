@@ -173,7 +173,7 @@ class Builder:
             subjects,
             is_unmutated=np.bincount(chains, self._has_unmutated_v[inside]) > 0,
         )
-        reasons = np.where((fitting == 0) & descendants.has_sequences, Reason.NO_ALIGNMENT, plan.reasons[clones])
+        reasons = np.where(fitting == 0, Reason.NO_ALIGNMENT, plan.reasons[clones])
         reasons[(fitting == 0) & (np.bincount(chains, descendants.is_orphan[inside]) > 0)] = Reason.UNKNOWN_GENE
         return {
             "clone_id": _core.rows.take(descendants.ids[begin:end], clones - begin),

@@ -67,10 +67,6 @@ class Descendants:
     def repertoire(self) -> Repertoire:
         return self.chains.repertoire
 
-    @property
-    def has_sequences(self) -> bool:
-        return ALIGNMENTS in self.repertoire.texts
-
     def is_aligned(self) -> Mask:
         aligned = np.zeros(len(self.rows), bool)
         aligned[self.aligned] = True
@@ -101,12 +97,13 @@ def find_descendants(chains: Chains, options: LineageOptions, threads: int) -> D
     cells = np.zeros(len(rows), np.int32) if repertoire.cells is None else repertoire.cells[rows]
     cells = np.where(every.holds_two[rows], cells.max() + 1 + rows, cells)
 
-    digests = every.texts(ALIGNMENTS)
-    alignments = (
-        field_of(digests, ROWS) if digests else pa.chunked_array([pa.nulls(len(every.loci), pa.large_string())])
-    )
+    if (digests := every.texts(ALIGNMENTS)) is None:
+        raise _nothing_to_align(repertoire.name, "there is no column of whole sequences")
+    alignments = field_of(digests, ROWS)
     has_bytes = np.concatenate(list(map(lengths_of, alignments.chunks))) > 0
     aligned = rows_where(has_bytes[places] & (lengths <= _core.ancestry.LONGEST_JUNCTION))
+    if not len(aligned) and not repertoire.sources[0].is_shard:  # another shard may have some
+        raise _nothing_to_align(repertoire.name, "no row could be aligned to a germline")
     clones, hashes = numbers[rows] - 1, np.zeros(len(rows), np.uint64)
     differences, hashes[aligned] = _core.annotation.read_whole(alignments, places[aligned], threads)
     genotype = find_genotype(chains, places[aligned], differences, clones[aligned], options, threads, digest=ALIGNMENTS)
@@ -132,6 +129,14 @@ def find_descendants(chains: Chains, options: LineageOptions, threads: int) -> D
         genotype=genotype,
         is_orphan=np.bincount(orphans, minlength=len(rows)) > 0,
         hashes=hashes,
+    )
+
+
+def _nothing_to_align(name: str, finding: str) -> DataError:
+    return DataError(
+        f"{name}: {finding}, so there can be no ancestors or trees. Those take a sequence or sequence_alignment that "
+        "holds the junction and 50 more bases and, for species other than human, mouse and rhesus macaque, a "
+        "germline_alignment or --germlines. `clonelink report` describes clones without them"
     )
 
 

@@ -38,14 +38,13 @@ class Reason(IntEnum):
 
     NONE = 0
     NO_CLONE = 1
-    NO_SEQUENCE = 2
-    NO_ALIGNMENT = 3
-    UNLIKE_ITS_CLONE = 4
-    NO_HEAVY_CHAIN = 5
-    TOO_FEW_SEQUENCES = 6
-    NOT_CHOSEN = 7
-    TOO_MANY_SEQUENCES = 8
-    UNKNOWN_GENE = 9
+    NO_ALIGNMENT = 2
+    UNLIKE_ITS_CLONE = 3
+    NO_HEAVY_CHAIN = 4
+    TOO_FEW_SEQUENCES = 5
+    NOT_CHOSEN = 6
+    TOO_MANY_SEQUENCES = 7
+    UNKNOWN_GENE = 8
 
 
 REASONS = ["", *(reason.name.lower() for reason in Reason if reason)]
@@ -162,5 +161,5 @@ def _choose(descendants: Descendants, sizes: Counts, ranks: Places, options: Lin
                 raise OptionError(f"{descendants.repertoire.name}: there is no clone {name}{example}")
             reasons[numbers[name]] = Reason.NONE
     reasons[(reasons == Reason.NONE) & (sizes > MOST_SEQUENCES)] = Reason.TOO_MANY_SEQUENCES
-    reasons[sizes == 0] = Reason.NO_ALIGNMENT if descendants.has_sequences else Reason.NO_SEQUENCE
+    reasons[sizes == 0] = Reason.NO_ALIGNMENT
     return reasons

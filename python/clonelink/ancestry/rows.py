@@ -55,7 +55,7 @@ class RowResults:
         reasons = plan.reasons[descendants.clones]
         reasons[(reasons == Reason.NONE) & ~in_tree] = Reason.NO_HEAVY_CHAIN
         reasons[~fits] = Reason.UNLIKE_ITS_CLONE
-        reasons[~descendants.is_aligned()] = Reason.NO_ALIGNMENT if descendants.has_sequences else Reason.NO_SEQUENCE
+        reasons[~descendants.is_aligned()] = Reason.NO_ALIGNMENT
         reasons[descendants.is_orphan] = Reason.UNKNOWN_GENE
         reasons[in_tree] = Reason.NONE
 
@@ -172,12 +172,6 @@ class RowResults:
             logger.warning(
                 f"{descendants.repertoire.name}: the reference seems to lack the V genes of {orphans:,} rows, so "
                 "they get no mutation counts; give those genes with --germlines"
-            )
-        elif not len(descendants.aligned):
-            logger.warning(
-                f"{descendants.repertoire.name}: no row could be aligned to a germline, so there are no trees. That "
-                "takes a sequence or sequence_alignment that holds the junction and 50 more bases and, for species "
-                "other than human, mouse and rhesus macaque, a germline_alignment or --germlines"
             )
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 
 from clonelink.api.keywords import takes
-from clonelink.matching.options import IdentityOption, PublicOptions
+from clonelink.matching.options import PublicOptions, SearchOptions
 from clonelink.options import FilePath
 from clonelink.workflows.library.frames import as_frame_columns, inputs_of, with_columns
 from clonelink.workflows.matching import find_public, search_repertoires
@@ -17,7 +17,7 @@ __all__ = ["public", "public_table", "search"]
 _TRUTHS = {"T": True, "F": False}
 
 
-@takes(IdentityOption)
+@takes(SearchOptions)
 def search(
     queries: pd.DataFrame | FilePath,
     frame: pd.DataFrame,
@@ -29,14 +29,15 @@ def search(
 ) -> pd.DataFrame:
     """Find the rows of `frame` whose CDR3 resembles that of a known antibody.
 
-    `queries` is a frame or a file of antibodies, as in docs/search.md. If one of its columns is not recognised, name
-    it as in `query_columns={"cdr3_aa": "my column"}`. The result has each matching row once for each query that it
-    matches, with the new columns `query_id`, `identity` and `mismatches`.
+    `queries` is a frame, a table or a FASTA file of antibodies, as in docs/search.md. If one of its columns is not
+    recognised, name it as in `query_columns={"cdr3_aa": "my column"}`. The result has each matching row once for each
+    query that it matches, with new columns such as `query_id`, `identity` and `differences`.
 
     >>> hits = clonelink.search("antibodies.csv", clones, identity=0.8)
     """
     rows, gained = search_repertoires(queries, inputs_of(frame, columns, threads), options, query_columns=query_columns)
-    values = {name: column.to_numpy(zero_copy_only=False) for name, column in gained.items()}
+    values = {name: column.to_numpy(zero_copy_only=False) for name, column in gained.at(slice(None)).items()}
+    values["same_v_gene"] = pd.array(list(map(_TRUTHS.get, values["same_v_gene"])), "boolean")
     return with_columns(frame.iloc[rows], values)
 
 

@@ -20,6 +20,7 @@ from clonelink.germline.options import GermlineOptions
 from clonelink.mutations.alignments import PROFILES, alignment_needs
 from clonelink.repertoire.options import ChainOptions
 from clonelink.repertoire.subjects import ISOTYPE_NEEDS
+from clonelink.spellings import warn_of_spellings
 from clonelink.tables.arrow import as_integers, as_numbers
 from clonelink.tables.results import ResultTable
 
@@ -39,6 +40,9 @@ class Study:
     def __init__(self, census: Census, options: StudyOptions, genes: GermlineOptions, threads: int) -> None:
         self._genes = genes
         self.census, self.options, self.threads = census, options, threads
+        for name in options.by:
+            if name not in (*_NAMED_ANYWAY, *census.chains.options.group_by):  # those have had their warning
+                warn_of_spellings(census.chains.repertoire.label(name).used(), f"Values of {name}")
         self.breakdown = (
             census.by_sample if tuple(options.by) in ((), ("sample_id",)) else Breakdown(census, options.by)
         )

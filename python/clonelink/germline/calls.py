@@ -30,6 +30,7 @@ _DUPLICATES = {
 }
 _STANDARD_NAME = re.compile(r"(?:IG[HKL]|TC?R[ABGD])[VDJ](?:\([IV]+\))?(?:(?!/IG|/TR)[\w./*-])+")
 _FAMILY = re.compile(r"(IG[HKL]|TC?R[ABGD])V\d+")  # all other names are one family
+_SLASHED = re.compile(r"([A-Z]+)(\d+-)?([-\d]+D?(?:/\d[-\d]*D?)+)")  # IGHV3-53/66 and IGHV3-53/3-66; not IGHV3/OR16-9
 _REMARK = re.compile(r"\([^()]*\)")
 _SEPARATOR = re.compile(r"[,;|]|\sOR\s")
 _NO_CALL = {"", *(word.upper() for word in MISSING)}
@@ -47,12 +48,22 @@ def parse_call(call: str, options: CallOptions) -> tuple[str, ...]:
     elif not names:
         pieces = (piece.strip() for piece in _SEPARATOR.split(_REMARK.sub("", text)))
         names = [name for name in pieces if name.partition("*")[0] not in _NO_CALL]
+    if not options.imgt_names_only:
+        names = [name for written in names for name in _either(written)]
     found = []
     for name in names[:1] if options.gene_calls == "first" else names:
         gene, star, allele = name.partition("*")
         gene = _DUPLICATES.get(gene, gene) if options.fold_duplicates else gene
         found.append(gene + star + allele if options.gene_level == "allele" else gene)
     return tuple(dict.fromkeys(found))
+
+
+def _either(name: str) -> list[str]:
+    """The genes that a slash stands between."""
+    if not (slashed := _SLASHED.fullmatch(name)):
+        return [name]
+    locus, family, genes = slashed[1], slashed[2] or "", slashed[3].split("/")
+    return [locus + (gene if at and "-" in gene else family + gene) for at, gene in enumerate(genes)]
 
 
 def locus_number(text: str) -> int:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from clonelink.options import OptionGroup, number
+from clonelink.options import OptionGroup, flag, number
 from clonelink.repertoire.options import ChainOptions
 
 
@@ -21,6 +21,11 @@ class IdentityOption(OptionGroup):
         yield from super().conflicts()
         if self.identity == 0:
             yield "identity must be above 0, or any two CDR3s of one length would match"
+
+
+@dataclass(frozen=True, kw_only=True)
+class SearchOptions(IdentityOption):
+    heavy_only: bool = flag(False, "Disregard the queries' light chains, which otherwise a paired cell must share.")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -23,6 +23,7 @@ from clonelink.arrays import (
     Mask,
     Places,
     distinct_in_each,
+    factorize,
     first_of_each,
     group_numbers,
     rows_where,
@@ -32,6 +33,7 @@ from clonelink.describe.choices import heaviest_texts
 from clonelink.describe.texts import alphabetical_ranks, as_flags, listed_names, sequences_at, text_codes, texts_at
 from clonelink.errors import DataError
 from clonelink.germline.calls import Calls, gene_pairs
+from clonelink.matching.pairs import close_pairs
 from clonelink.progress import step
 from clonelink.tables.arrow import as_integers, as_numbers, lengths_of, spelled_out
 from clonelink.tables.results import ResultTable
@@ -89,46 +91,71 @@ def find_clonotypes(census: Census, identity: float, threads: int) -> Clonotypes
     alphabet, trim = ("residues", 1) if chains.options.compares_residues else ("codons", 3)
     if chains.options.sequence_column.lower().startswith("cdr3"):
         trim = 0
-    row_cdr3s = _core.matching.residues([(junctions, _core.clones.Reading(alphabet, trim=trim))], threads=threads)
+    row_cdr3s = _core.matching.residues(junctions, _core.clones.Reading(alphabet, trim=trim), threads=threads)
     weights = census.votes * (lengths_of(row_cdr3s) > 0)
     cdr3s = texts_at(row_cdr3s, heaviest_texts(row_cdr3s, census.clones, weights).places)
     v, j = (calls.at(rows).commonest(census.clones, count) for calls in (chains.v, chains.j))
-    clones, neighbours, identities = _close_clones(cdr3s, v, j, identity, threads)
-    candidates = rows_where(np.bincount(clones, subjects[clones] != subjects[neighbours], count) > 0)
+    # Clones with the same genes and CDR3 fare alike, and are compared once. A cohort can have thousands of one kind.
+    kinds, examples = factorize(text_codes(cdr3s), v.codes, j.codes)
+    holders = first_of_each(kinds, subjects)
+    ranked, centre_of, to_centre = _gather(
+        texts_at(cdr3s, examples),
+        v.at(examples),
+        j.at(examples),
+        kinds,
+        (kinds[holders], subjects[holders]),
+        identity,
+        threads,
+    )
+
+    members = rows_where(centre_of[kinds] >= 0)
+    of_members = centre_of[kinds[members]]
+    shared_by = np.bincount(of_members[first_of_each(of_members, subjects[members])], minlength=len(examples))
+    centres = ranked[np.argsort(-shared_by[ranked], kind="stable")]
+    id_of_centre = np.zeros(len(examples) + 1, np.int32)  # the last is for -1
+    id_of_centre[centres] = np.arange(1, len(centres) + 1)
+    public_ids = id_of_centre[centre_of[kinds]]
+    identical = None if chains.options.compares_residues else _shares_a_junction(census, junctions, subjects)
+    named, subject_counts = Categories(subjects, chains.repertoire.subjects.values), shared_by[centres].astype(np.int32)
+    return Clonotypes(
+        census, named, v, j, cdr3s, public_ids, to_centre[kinds], identical, examples[centres], subject_counts
+    )
+
+
+def _gather(
+    cdr3s: pa.Array, v: Calls, j: Calls, kinds: Groups, held: tuple[Places, Codes], identity: float, threads: int
+) -> tuple[Places, Places, Floats]:
+    """The centres, in their order among equals; and for each kind, its centre or -1, and its identity to that.
+
+    `kinds` has each clone's, and `held` lists each kind with each of its subjects.
+    """
+    count = len(cdr3s)
+    items, neighbours, identities = _close_kinds(cdr3s, v, j, identity, threads)
+    candidates = rows_where(np.bincount(items, np.bincount(held[0])[neighbours], count) > 1)
     # Of two that reach as many subjects, the more central goes first, and then the first in the alphabet.
-    closeness = np.bincount(clones, np.rint(identities * 1000), count)
+    closeness = np.bincount(items, np.rint(identities * 1000) * np.bincount(kinds)[neighbours], count)
     by_name = [
         *(calls.spelled().ranks()[candidates] for calls in (j, v)),
         alphabetical_ranks(texts_at(cdr3s, candidates)),
     ]
     candidates = candidates[np.lexsort(np.vstack([*by_name, -closeness[candidates]]))]
-    centre_of = _core.matching.centres(candidates=candidates, items=clones, neighbours=neighbours, subjects=subjects)
-
-    members = rows_where(centre_of >= 0)
-    shared_by = np.bincount(centre_of[members[first_of_each(centre_of[members], subjects[members])]], minlength=count)
-    centres = candidates[centre_of[candidates] == candidates]
-    centres = centres[np.argsort(-shared_by[centres], kind="stable")]
-    public_ids = np.zeros(count, np.int32)
-    public_ids[centres] = np.arange(1, len(centres) + 1)
-    public_ids[members] = public_ids[centre_of[members]]
+    centre_of = _core.matching.centres(
+        count, candidates=candidates, items=items, neighbours=neighbours, holders=held[0], subjects=held[1]
+    )
     to_centre = np.full(count, np.nan)
-    is_to_centre = centre_of[neighbours] == clones
+    is_to_centre = centre_of[neighbours] == items
     to_centre[neighbours[is_to_centre]] = identities[is_to_centre]
-    identical = None if chains.options.compares_residues else _shares_a_junction(census, junctions, subjects)
-    named, subject_counts = Categories(subjects, chains.repertoire.subjects.values), shared_by[centres].astype(np.int32)
-    return Clonotypes(census, named, v, j, cdr3s, public_ids, to_centre, identical, centres, subject_counts)
+    return candidates[centre_of[candidates] == candidates], centre_of, to_centre
 
 
-def _close_clones(cdr3s: pa.Array, v: Calls, j: Calls, identity: float, threads: int) -> tuple[Places, Places, Floats]:
-    """Each pair of clones that share a V and a J gene and are alike, in both orders, and its identity."""
+def _close_kinds(cdr3s: pa.Array, v: Calls, j: Calls, identity: float, threads: int) -> tuple[Places, Places, Floats]:
+    """Each pair that share a V and a J gene and are alike, in both orders, and its identity."""
     owners, v_genes, j_genes = gene_pairs(v, j, np.arange(len(cdr3s), dtype=np.int32))
     texts, classes = texts_at(cdr3s, owners), group_numbers(v_genes, j_genes, lengths_of(cdr3s)[owners])
-    a, b, equal = _core.matching.close_pairs(
-        texts, texts, identity=identity, threads=threads, query_groups=classes, target_groups=classes
-    )
+    a, b, equal = close_pairs(texts, texts, identity, threads, classes)
     once = first_of_each(owners[a], owners[b])  # two ambiguous calls can meet under several genes
-    clones, neighbours = owners[a[once]], owners[b[once]]
-    return clones, neighbours, equal[once] / lengths_of(cdr3s)[clones]
+    items, neighbours = owners[a[once]], owners[b[once]]
+    return items, neighbours, equal[once] / lengths_of(cdr3s)[items]
 
 
 def _shares_a_junction(census: Census, junctions: pa.Array, subjects: Codes) -> Mask:

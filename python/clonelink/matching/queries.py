@@ -1,135 +1,130 @@
 """The antibodies to search for, from a table as papers and databases publish them.
 
-Such tables agree on nothing. A column called CDR3 may hold the junction, with its conserved C and W, or its bases; a
-gene may be written IGHV3-53*01, VH3-53 or 3-53, or be "ND". So a value's own letters say what it is, and the column's
-name only settles what they leave open.
+Such tables agree on nothing. A row may give a CDR3 by any convention or a whole chain, and the light chain may stand in
+the same row, in the same sequence or in a row of its own.
 """
 
 import logging
 import re
-import unicodedata
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import cache
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from itertools import chain
 
-from clonelink import _core
-from clonelink.arrays import MISSING
-from clonelink.errors import DataError, OptionError
-from clonelink.germline.calls import parse_call
-from clonelink.germline.options import CallOptions
-from clonelink.tables.arrow import as_texts
-from clonelink.tables.open_table import read_columns
-from clonelink.tables.table import Table, plain_name
+from clonelink.errors import DataError
+from clonelink.matching.domains import Domain, domains_in
+from clonelink.matching.forms import Form
+from clonelink.matching.headings import Heading
+from clonelink.matching.query_table import Genes, QueryTable
 
 logger = logging.getLogger(__name__)
 
-_CDR3_NAMES = ("cdrh3", "hcdr3", "cdr3h", "heavy_cdr3", "cdr3_heavy", "vh_cdr3", "h_cdr3", "heavy_chain_cdr3", "cdr3")
-_GENE_NAMES = (
-    *("{}_call", "{}_call_heavy", "heavy_{}_gene", "heavy_chain_{}_gene", "{}_gene_heavy", "heavy_{}"),
-    *("{}h_gene", "igh{}", "igh{}_gene", "{}_gene", "{}h_germline", "{}h", "{}"),
-)
-# Each column's names, in order of preference. Letter case, spaces and punctuation do not matter.
-_NAMES = {
-    "sequence_id": ("sequence_id", "name", "antibody", "antibody_name", "antibody_id", "mab", "mab_id", "id"),
-    "junction_aa": ("junction_aa", "junction_aa_heavy", "heavy_junction_aa", "aaSeqCDR3"),
-    "junction": ("junction", "junction_heavy", "heavy_junction", "nSeqCDR3"),
-    "cdr3_aa": ("cdr3_aa", *(name + end for name in _CDR3_NAMES for end in ("_aa", "", "_sequence", "_nt"))),
-    "v_call": tuple(name.format("v") for name in _GENE_NAMES),
-    "j_call": tuple(name.format("j") for name in _GENE_NAMES),
-}
-_SEQUENCE_COLUMNS = ("junction_aa", "junction", "cdr3_aa")
-_UNKNOWN = {"", "ND", "N.D", "N/A", "TBC", "UNKNOWN", "?", *(word.upper() for word in MISSING)}
-_RESIDUES, _WITH_ENDS = re.compile(r"[A-Z*]+"), re.compile(r"C.+[WF]")
-_BASES = re.compile(r"[ACGTN]{12,}")  # no real CDR3 of this length is spelled by these five amino acids alone
-_SHORT_GENE = re.compile(r"(?:[VJ]H?|H[VJ])?\s?(\d[-\d]*)(?:\*\d+)?")  # VH3-53, HV3-53, 3-53, JH4
-_LONGEST_GENE = 40  # a longer word in a column called VH is the domain's sequence
+_CHAIN_WORD = r"(?:heavy|light|kappa|lambda|(?:v|ig)?[hlk]c?)(?:[\W_]*(?:chain|aa|nt))*"
+_CHAIN_IN_NAME = re.compile(rf"[\W_]*{_CHAIN_WORD}\W*$|^{_CHAIN_WORD}[\W_]+", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class Queries:
-    names: list[str]
-    cdr3s: list[str]  # empty where there is none
-    v: list[tuple[str, ...]]  # the genes that a hit may have; any, if there are none
-    j: list[tuple[str, ...]]
+class Chain:
+    cdr3: str = ""
+    lacks: int = 0  # residues at the start of IMGT's CDR3
+    v: Genes = ()  # the genes that a hit may have; any, if there are none
+    j: Genes = ()
+    domain: Domain | None = None  # if it was given whole
+
+    @property
+    def is_light(self) -> bool:
+        return not self.domain.is_heavy if self.domain else any(gene[:3] in ("IGK", "IGL") for gene in self.v)
 
 
-def lacks_for_queries(header: Sequence[str], renames: Mapping[str, str]) -> list[str]:
-    for name in renames.keys() - _NAMES.keys():
-        raise OptionError(f"a query has no column {name}; choose from {', '.join(_NAMES)}")
-    found = _find_columns(header, renames)
-    lacking = [column for name, column in renames.items() if name not in found]
-    if not lacking and not found.keys() & set(_SEQUENCE_COLUMNS):
-        return ["junction, junction_aa or cdr3_aa (name another with --query-column cdr3_aa=COLUMN)"]
-    return lacking
+@dataclass(frozen=True)
+class Query:
+    name: str
+    sought: Chain  # the heavy one, if it has both
+    light: Chain | None = None
+    cell: str = ""
 
 
-def read_queries(table: Table, renames: Mapping[str, str]) -> Queries:
-    found = _find_columns(table.header, renames)
-    if others := [f"{column!r} as {name}" for name, column in found.items() if plain_name(name) != plain_name(column)]:
-        logger.info(f"{table.name}: reading {', '.join(others)}")
-    read = read_columns(table, list(found.values()))
-    cells = {name: [(text or "").strip() for text in read[column].to_pylist()] for name, column in found.items()}
-
-    choices = [_as_cdr3s(cells[name], name, found[name], table.name) for name in _SEQUENCE_COLUMNS if name in cells]
-    cdr3s = [next(filter(None, row), "") for row in zip(*choices, strict=True)]
-    blanks = [""] * len(cdr3s)
-    names = [name or f"row {row}" for row, name in enumerate(cells.get("sequence_id", blanks), 1)]
-    if not any(cdr3s):
-        raise DataError(f"{table.name}: no query has a CDR3, as amino acids or as bases in frame")
-    if unusable := [name for name, cdr3 in zip(names, cdr3s, strict=True) if not cdr3]:
+def make_queries(table: QueryTable, forms: Mapping[Heading, Form]) -> list[Query]:
+    """`forms` has the convention of each column of CDR3s. Says what was understood."""
+    cdr3s = {heading: loops.cut(forms[heading]) for heading, loops in table.loops.items()}
+    queries = _paired([query for row in range(table.rows) for query in _of_row(table, cdr3s, row)])
+    unusable = [query.name for query in queries if not query.sought.cdr3]
+    if len(unusable) == len(queries):
+        raise DataError(
+            f"{table.name}: no query has a CDR3, as amino acids or as bases in frame, or a chain that is whole from "
+            "the third framework to the fourth"
+        )
+    logger.info(f"{table.name}: {_understood(table, forms, queries)}")
+    if unusable:
         logger.warning(f"{table.name}: queries without a usable CDR3: {len(unusable):,}, such as {unusable[0]}")
-    genes = cache(_as_genes)
-    v, j = ([genes(call, kind.upper()) for call in cells.get(f"{kind}_call", blanks)] for kind in "vj")
-    return Queries(names, cdr3s, v, j)
+    return queries
 
 
-def _find_columns(header: Sequence[str], renames: Mapping[str, str]) -> dict[str, str]:
-    present = {plain_name(column): column for column in header}
-    has_chosen_sequence = bool(renames.keys() & set(_SEQUENCE_COLUMNS))
-    found = {}
-    for name, usual in _NAMES.items():
-        passed_over = has_chosen_sequence and name in _SEQUENCE_COLUMNS
-        wanted = (renames[name],) if name in renames else () if passed_over else usual
-        if fitting := [present[plain_name(column)] for column in wanted if plain_name(column) in present]:
-            found[name] = fitting[0]
-    return found
+def _of_row(table: QueryTable, cdr3s: Mapping[Heading, list[tuple[str, int]]], row: int) -> Iterator[Query]:
+    """One, unless the row has the two heavy chains of a bispecific antibody."""
+    name, cell = (table.texts[kind][row] if kind in table.texts else "" for kind in ("name", "cell"))
+    name = name or f"row {row + 1}"
+
+    def given(is_light: bool) -> Chain:
+        def first_genes(kind: str) -> Genes:
+            own = (genes[row] for key, genes in table.genes.items() if (key.kind, key.is_light) == (kind, is_light))
+            return next(filter(None, own), ())
+
+        loops = (loops[row] for key, loops in cdr3s.items() if key.is_light == is_light and loops[row][0])
+        return Chain(*next(loops, ("", 0)), first_genes("v"), first_genes("j"))
+
+    heavy, light = given(is_light=False), given(is_light=True)
+    domains: dict[str, Domain] = {}
+    for heading, sequences in table.chains.items():
+        known = light if heading.is_light else heavy
+        if sequences[row] and (heading.kind == "cdr3" or not (known.cdr3 and known.v)):
+            found = domains_in(sequences[row])
+            domains = domains | {domain.cdr3: domain for domain in found} | domains
+            if found and heading.kind == "cdr3":  # a whole chain, and no loop of cattle
+                heavy, light = (replace(each, cdr3="", lacks=0) if each is known else each for each in (heavy, light))
+    heavies, lights = ([each for each in domains.values() if each.is_heavy == wanted] for wanted in (True, False))
+    if lights and not heavies and not any(heading.is_light for heading in (*table.chains, *table.loops)):
+        heavies, lights = lights, []  # a light chain in a row of its own, to which the row's genes belong
+
+    def completed(own: Chain, found: list[Domain]) -> list[Chain]:
+        if own.cdr3 or not found:
+            return [replace(own, domain=found[0] if found else None)]
+        first, *others = found
+        return [replace(own, cdr3=first.cdr3, domain=first), *(Chain(each.cdr3, domain=each) for each in others)]
+
+    partners = completed(light, lights)
+    for arm, sought in enumerate(completed(heavy, heavies)):
+        partner = partners[arm if arm < len(partners) else 0]
+        own_name = f"{name} ({arm + 1})" if arm else name
+        if sought.cdr3 or not partner.cdr3 or sought.v:
+            yield Query(own_name, sought, partner if partner.cdr3 or partner.v else None, cell)
+        else:
+            yield Query(own_name, partner)
 
 
-def _as_cdr3s(cells: list[str], name: str, heading: str, table_name: str) -> list[str]:
-    """The amino acids between the conserved ends, from a column of either kind and either alphabet."""
-    texts = [re.sub(r"[\s.-]", "", _as_typed(cell)) for cell in cells]
-    translations = _core.rows.translate(as_texts(texts)).to_pylist()
-    says_bases = name == "junction"
-    texts = [
-        translation if _BASES.fullmatch(text) or (says_bases and translation) else text
-        for text, translation in zip(texts, translations, strict=True)
-    ]
-    texts = [text if _RESIDUES.fullmatch(text) else "" for text in texts]
-    have_ends = [bool(_WITH_ENDS.fullmatch(text)) for text in texts]
-    mostly_junctions = 2 * sum(have_ends) > sum(map(bool, texts))
-    if name != "cdr3_aa":
-        if any(texts) and not any(text.startswith("C") or text.endswith(("W", "F")) for text in texts):
-            logger.warning(
-                f"{table_name}: no {heading} has a junction's conserved ends, C and W, and yet its ends are left out; "
-                f"if these are CDR3s, add --query-column 'cdr3_aa={heading}'"
-            )
-        return [text[1:-1] for text in texts]
-    # AIRR defines its own cdr3_aa as without ends, and a rare true CDR3 begins with C and ends with F.
-    if not any(have_ends) or (plain_name(heading) == plain_name(name) and not mostly_junctions):
-        return texts
-    logger.info(f"{table_name}: values of {heading} that run from C to W or F ({sum(have_ends):,}) are junctions")
-    return [text[1:-1] if has_ends else text for text, has_ends in zip(texts, have_ends, strict=True)]
+def _paired(queries: list[Query]) -> list[Query]:
+    """A heavy and a light chain in rows of their own are one antibody if only they share a cell or a name."""
+    namesakes = defaultdict(list)
+    for place, query in enumerate(queries):
+        namesakes[query.cell or _CHAIN_IN_NAME.sub("", query.name[-200:])].append(place)
+    joined: dict[int, Query | None] = {}
+    for stem, places in namesakes.items():
+        if len(places) != 2:
+            continue
+        first, second = sorted(places, key=lambda place: queries[place].sought.is_light)
+        heavy, light = queries[first], queries[second]
+        if light.sought.is_light and not heavy.sought.is_light and heavy.sought.cdr3 and not heavy.light:
+            name = heavy.name if heavy.cell or heavy.name == light.name else stem or heavy.name
+            joined |= {first: Query(name, heavy.sought, light.sought), second: None}
+    return list(filter(None, (joined.get(place, query) for place, query in enumerate(queries))))
 
 
-def _as_typed(cell: str) -> str:
-    """In upper case, and without a typesetter's dashes and full stop. Empty if it says that nothing is known."""
-    text = re.sub("[\u2010-\u2015\u2212]", "-", unicodedata.normalize("NFKC", cell)).upper().rstrip(". ")
-    return "" if text in _UNKNOWN else text
-
-
-def _as_genes(call: str, kind: str) -> tuple[str, ...]:
-    if len(call) > _LONGEST_GENE and call.isalpha():
-        return ()
-    genes = parse_call(_as_typed(call), CallOptions())
-    spelled = [f"IGH{kind}{short[1]}" if (short := _SHORT_GENE.fullmatch(gene)) else gene for gene in genes]
-    return parse_call(",".join(spelled), CallOptions())
+def _understood(table: QueryTable, forms: Mapping[Heading, Form], queries: list[Query]) -> str:
+    meanings = chain(
+        ((heading, str(form)) for heading, form in forms.items()),
+        ((heading, "whole chains") for heading in table.chains),
+        ((heading, f"{heading.kind.upper()} genes") for heading in table.genes),
+    )
+    read = [f"{heading.column} as {'light ' * heading.is_light}{meaning}" for heading, meaning in meanings]
+    paired = sum(query.light is not None for query in queries)
+    return f"{len(queries):,} queries, {paired:,} with a light chain; reading {', '.join(read)}"

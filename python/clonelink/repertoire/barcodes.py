@@ -13,7 +13,7 @@ from dataclasses import replace
 import numpy as np
 
 from clonelink.airr.columns import Columns
-from clonelink.airr.formats import CELL_RANGER, SCREPERTOIRE
+from clonelink.airr.layouts.formats import CELL_RANGER, SCREPERTOIRE
 from clonelink.arrays import Categories, Codes, Groups, Mask, count_distinct, first_of_each, ids_by_appearance
 from clonelink.tables.table import plain_name
 

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from clonelink import _core
 from clonelink.airr.columns import Needs
-from clonelink.airr.recognition import residue_options
+from clonelink.airr.layouts.advice import residue_options
 from clonelink.airr.standard import COUNTS
 from clonelink.arrays import Codes, Counts, Groups, Mask, Places, Rows, group_numbers, rows_where
 from clonelink.errors import DataError
@@ -84,15 +84,16 @@ class Chains:
         invalid = rows_where(self.notes == Note.INVALID_JUNCTION)[:20].tolist()
         if self.options.compares_residues or not invalid:
             return ""
-        if 2 * sum(bool(_RESIDUES.fullmatch(self.junctions[row].as_py().upper())) for row in invalid) < len(invalid):
+        values = [self.junctions[row].as_py().upper() for row in invalid]
+        if 2 * sum(bool(_RESIDUES.fullmatch(value)) for value in values) < len(invalid):
             return ""
         column = self.repertoire.sources[0].origin(self.options.sequence_column) or self.options.sequence_column
-        return f"; {column} holds amino acids: give {residue_options(column)}"
+        return f"; {column} holds amino acids: give {residue_options(column, values)} instead"
 
 
 def needs_for_chains(options: ChainOptions) -> Needs:
     sequences = (options.sequence_column, *options.same_length_in)
-    labels = ("v_call", "j_call", "locus", "productive", *options.group_by)
+    labels = ("v_call", "j_call", "locus", "productive", "is_observed", *options.group_by)
     needs = Needs(required=("v_call", "j_call", *sequences, *options.group_by), labels=labels, texts=sequences)
     if not options.cells:
         return needs
@@ -110,6 +111,7 @@ def select_chains(repertoire: Repertoire, options: ChainOptions, threads: int) -
     unproductive = is_unproductive(repertoire)
 
     notes = np.zeros(repertoire.rows, np.int32)
+    add_note(notes, repertoire.says("is_observed", "F"), Note.NOT_OBSERVED)  # an ancestor in one of MiXCR's trees
     add_note(notes, repertoire.says("is_cell", "F"), Note.NOT_A_CELL)
     add_note(notes, repertoire.says("high_confidence", "F"), Note.LOW_CONFIDENCE)
     add_note(notes, ~wanted, Note.OTHER_LOCUS)

@@ -2,18 +2,30 @@
 
 import logging
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
 
 from clonelink import _core
 from clonelink.airr.columns import Needs
-from clonelink.arrays import MISSING, Codes, Groups, Mask, Rows, distinct_in_each, factorize, natural_key, rows_where
+from clonelink.arrays import (
+    MISSING,
+    Codes,
+    Groups,
+    Mask,
+    Rows,
+    distinct_in_each,
+    factorize,
+    group_numbers,
+    natural_key,
+    rows_where,
+)
 from clonelink.errors import DataError
 from clonelink.repertoire.chains import Chains
+from clonelink.repertoire.notes import Note
 from clonelink.tables import compute as pc
-from clonelink.tables.arrow import as_integers
+from clonelink.tables.arrow import as_codes, as_integers
 
 logger = logging.getLogger(__name__)
 
@@ -21,6 +33,10 @@ ID_NEEDS = Needs(required=("clone_id",), texts=("clone_id",))
 # Aligners miscall genes and junctions gain codons, but seldom both in one clone. Where this share of the clones with
 # several rows has both, and at least so many, the ids come from separate runs that each counted from 1.
 _SHARE_OF_MIXED_CLONES, _FEWEST_MIXED_CLONES = 0.3, 5
+# What other tools write for a row without a clone: a negative number, or words such as No_contig.
+_NO_CLONE = r"(?i)^(-\d+(\.0)?|(no|not|un)[-_ ]?(contig|clone|clonotype|chain|bcr|ir|assigned|clustered)s?|none|noise)$"
+# Any other stand-in, such as 0, shows by its rows: at least so many, no V family and length in over this share of them.
+_FEWEST_STRANGERS, _MOST_ALIKE_STRANGERS = 10, 0.3
 
 
 @dataclass(frozen=True)
@@ -41,9 +57,18 @@ class GivenClones:
         return GivenClones(ids, names, int((np.bincount(old) > 1).sum()))
 
 
-def read_ids(column: pa.ChunkedArray) -> GivenClones:
+def encode_ids(column: pa.ChunkedArray) -> tuple[Codes, pa.Array]:
+    """A code from 1 for each id, and 0 for a row without one; and the ids of the codes from 1."""
     vocabulary = _core.rows.Vocabulary(list(MISSING))
     codes, names = vocabulary.encode(column), vocabulary.values()[1:]
+    real = rows_where(as_codes(pc.match_substring_regex(names, _NO_CLONE)) == 0)
+    recoded = np.zeros(len(names) + 1, np.int32)
+    recoded[real + 1] = np.arange(1, len(real) + 1)
+    return recoded[codes], names.take(as_integers(real))
+
+
+def read_ids(column: pa.ChunkedArray) -> GivenClones:
+    codes, names = encode_ids(column)
     with suppress(pa.ArrowInvalid):
         # Not through floats, which would take the ids 1.1 and 1.10 for one. Pandas writes 12 as 12.0.
         whole = pc.replace_substring_regex(names, r"^(0|[1-9]\d*)\.0$", r"\1")
@@ -56,9 +81,26 @@ def read_ids(column: pa.ChunkedArray) -> GivenClones:
     return GivenClones(ids, _core.rows.take(["", *texts], np.append(0, order + 1).astype(np.int32)))
 
 
-def read_clones(chains: Chains) -> GivenClones:
-    """From chains that were read with ID_NEEDS. Most tools number each subject's clones from 1."""
+def real_clones(chains: Chains) -> GivenClones:
+    """From chains that were read with ID_NEEDS: the ids of the rows that were observed, and without a stand-in."""
     given = read_ids(chains.repertoire.texts["clone_id"])
+    ids = np.where(chains.notes == Note.NOT_OBSERVED, 0, given.ids)
+    largest = int(np.argmax(np.bincount(ids[chains.members], minlength=2)[1:])) + 1
+    rows = chains.members[ids[chains.members] == largest]
+    if len(rows) >= _FEWEST_STRANGERS:
+        alike = np.bincount(group_numbers(chains.v.families()[rows], chains.lengths[rows]))
+        if alike.max() <= _MOST_ALIKE_STRANGERS * len(rows):
+            logger.warning(
+                f"{chains.repertoire.name}: the {len(rows):,} rows with clone_id {given.names[largest]} differ in "
+                "V family and junction length as strangers do, so that id is taken to mean no clone"
+            )
+            ids[ids == largest] = 0
+    return given if np.array_equal(ids, given.ids) else replace(given, ids=ids).within()
+
+
+def read_clones(chains: Chains) -> GivenClones:
+    """The same. Most tools number each subject's clones from 1."""
+    given = real_clones(chains)
     if chains.options.pool_subjects:
         return given
     given = given.within(subject_ranks(chains))

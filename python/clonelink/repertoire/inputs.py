@@ -8,19 +8,20 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 from clonelink.airr.columns import Needs
+from clonelink.airr.layouts.advice import with_advice
+from clonelink.airr.layouts.recognition import recognising
 from clonelink.airr.opening import open_sources
 from clonelink.airr.reader import read_sources
-from clonelink.airr.recognition import recognising, with_advice
 from clonelink.airr.sample_sheet import Input, read_sample_sheet
 from clonelink.airr.source import Source
 from clonelink.annotation.options import AnnotationOptions
 from clonelink.errors import OptionError
 from clonelink.options import FilePath
 from clonelink.repertoire.chains import Chains, needs_for_chains, select_chains
-from clonelink.repertoire.checks import check_chains, check_renames
+from clonelink.repertoire.checks import check_chains, check_renames, refuse_hidden_libraries
 from clonelink.repertoire.options import ChainOptions, ClassOptions
-from clonelink.repertoire.subjects import SUBJECT_NEEDS, WRITING_NEEDS, Repertoire, resolve
-from clonelink.repertoire.understood import describe_input, describe_new_ids
+from clonelink.repertoire.subjects import WRITING_NEEDS, Repertoire, resolve, subject_needs
+from clonelink.repertoire.understood import describe_input, describe_new_ids, describe_pooling
 from clonelink.resources import thread_count
 from clonelink.tables.open_table import checked
 from clonelink.tables.table import HeaderError
@@ -103,17 +104,18 @@ class Inputs:
         sources = list(map(view, sources)) if view else sources
         repertoire = load_repertoire(sources, needs, options, self.threads)
         chains = select_chains(repertoire if options.cells else replace(repertoire, cells=None), options, self.threads)
-        if (
-            len(chains.members) and not options.imgt_names_only
-        ):  # define-clones says and refuses only what its model does
+        if options.imgt_names_only:  # define-clones says and refuses only what its model does
+            return chains
+        refuse_hidden_libraries(chains, self.threads)
+        if len(chains.members):
             check_chains(chains)
-            for line in (describe_input(chains), *describe_new_ids(repertoire.sources)):
+            for line in (describe_input(chains), *describe_new_ids(repertoire.sources), *describe_pooling(chains)):
                 logger.info(line)
         return chains
 
 
 def load_repertoire(sources: Sequence[Source], needs: Needs, options: ClassOptions, threads: int) -> Repertoire:
-    return resolve(read_sources(sources, needs | SUBJECT_NEEDS, threads), options)
+    return resolve(read_sources(sources, needs | subject_needs(sources), threads), options)
 
 
 def as_paths(given: FilePath | Sequence[FilePath]) -> list[Path]:

@@ -29,6 +29,7 @@ class Note(IntEnum):
     NO_HEAVY_CHAIN = auto()
     EXTRA_LIGHT_CHAIN = auto()
     LOW_CONFIDENCE = auto()
+    NOT_OBSERVED = auto()
 
 
 NAMES = ["", *(note.name.lower() for note in Note)]

@@ -5,17 +5,19 @@ from collections.abc import Collection
 import numpy as np
 
 from clonelink.airr.columns import Columns
-from clonelink.airr.formats import SUBJECT_NAMES
-from clonelink.airr.recognition import column_option
-from clonelink.airr.source import Source
+from clonelink.airr.layouts.advice import column_option
+from clonelink.airr.layouts.roles import SUBJECT
+from clonelink.airr.source import REPLACED, Source
 from clonelink.arrays import Categories, Codes, count_distinct
-from clonelink.errors import OptionError
+from clonelink.errors import DataError, OptionError
 
 
 def choose_subject_column(columns: Columns, *, pooled: bool) -> tuple[Columns, Collection[str]]:
     """Also returns the names of the columns that were taken. Stops if two columns group the rows differently."""
     taken: dict[str, None] = {}
     for source, span in list(columns.spans()):
+        if not pooled:
+            _refuse_pooling_sheet(columns, source, span)
         candidates = _candidates(columns, source, span)
         if not candidates:
             continue
@@ -35,13 +37,22 @@ def choose_subject_column(columns: Columns, *, pooled: bool) -> tuple[Columns, C
     return columns, taken
 
 
+def _refuse_pooling_sheet(columns: Columns, source: Source, span: slice) -> None:
+    name = REPLACED + "subject_id"
+    if source.has(name) and (count := np.count_nonzero(np.bincount(columns.label(name).codes[span])[1:])) > 1:
+        raise DataError(
+            f"{source.name}: its column {source.origin(name)} has {count:,} subjects, and the sample sheet would make "
+            f"them one, {source.constants['subject_id']}; leave this file's subject empty in the sheet"
+        )
+
+
 def _candidates(columns: Columns, source: Source, span: slice) -> dict[str, Categories]:
     """The source's filled subject columns, by their own names."""
     is_ours = source.is_shard or "clone_note" in source.table.header
     is_settled = "subject_id" in source.constants or "subject_id" in source.renames
     is_settled |= is_ours and bool(columns.label("subject_id").codes[span].any())
     found: dict[str, Categories] = {}
-    for name in SUBJECT_NAMES[:1] if is_settled else SUBJECT_NAMES:
+    for name in ["subject_id", *([] if is_settled else SUBJECT.among(source.table.header))]:
         if name in columns.labels and (codes := columns.labels[name].codes[span]).any():
             found.setdefault(source.origin(name) or name, Categories(codes, columns.labels[name].values))
     return found

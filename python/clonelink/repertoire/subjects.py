@@ -14,7 +14,8 @@ from pathlib import PurePath
 import numpy as np
 
 from clonelink.airr.columns import Columns, Needs
-from clonelink.airr.formats import SAMPLE_NAMES, SUBJECT_NAMES
+from clonelink.airr.layouts.roles import LIBRARY, SAMPLE, SUBJECT
+from clonelink.airr.source import REPLACED, Source
 from clonelink.arrays import Categories, Codes, Mask, Rows, distinct_in_each, factorize, ids_by_appearance
 from clonelink.errors import OptionError
 from clonelink.germline.isotypes import first_isotypes
@@ -25,10 +26,8 @@ from clonelink.repertoire.subject_columns import choose_subject_column
 from clonelink.repertoire.unique_ids import with_unique_ids
 from clonelink.tables.arrow import texts_at_sorted
 
-SUBJECT_NEEDS = Needs(labels=(*SUBJECT_NAMES, *SAMPLE_NAMES, "repertoire_id"))
 ISOTYPE_NEEDS = Needs(labels=("c_call", "isotype"))
 WRITING_NEEDS = Needs(labels=("v_call",), keys=("cell_id",), writes_rows=True)
-_LIBRARY_NAMES = (*SAMPLE_NAMES[1:], "repertoire_id")
 
 
 @dataclass(frozen=True)
@@ -59,8 +58,33 @@ class Repertoire(Columns):
         )
 
 
+def subject_needs(sources: Sequence[Source]) -> Needs:
+    others = (*SUBJECT.among(_names_in(sources)), REPLACED + "subject_id")
+    return Needs(
+        labels=("subject_id", "sample_id", *others, *_other_samples(sources)),
+        cell_labels=tuple(_libraries(sources)),
+    )
+
+
+def _names_in(sources: Sequence[Source]) -> list[str]:
+    return [name for source in sources for name in (*source.table.header, *source.constants)]
+
+
+def _other_samples(sources: Sequence[Source]) -> list[str]:
+    """The columns beside sample_id within whose values an id is unique."""
+    return [
+        *(name for name in SAMPLE.among(_names_in(sources)) if name != "sample_id"),
+        REPLACED + "sample_id",
+        "repertoire_id",
+    ]
+
+
+def _libraries(sources: Sequence[Source]) -> list[str]:
+    return ["library", *LIBRARY.among(_names_in(sources))]
+
+
 def resolve(read: Columns, options: ClassOptions) -> Repertoire:
-    """From columns that were read with SUBJECT_NEEDS. Stops if they leave open which rows are of one subject."""
+    """From columns that were read with `subject_needs`. Stops if they leave open which rows are of one subject."""
     repertoire = settle(read, options, options.group_by)
     repertoires = repertoire.label("repertoire_id").values[1:]
     is_settled = repertoire.subjects.codes.any() or options.pool_subjects or "repertoire_id" in options.group_by
@@ -80,7 +104,9 @@ def settle(read: Columns, options: SubjectOptions, group_by: Sequence[str] = ())
     subjects, samples = columns.label("subject_id"), columns.label("sample_id")
     cells = None
     if barcodes.any() or columns.fingerprints:
-        others = library_boundaries(columns, barcodes, [*_LIBRARY_NAMES, *group_by])
+        others = library_boundaries(
+            columns, barcodes, [*_other_samples(read.sources), *_libraries(read.sources), *group_by]
+        )
         if barcodes.any():
             cells = ids_by_appearance(barcodes, *(column.codes for column in others)) if others else barcodes
         columns = with_unique_ids(columns, [samples, *others, subjects])

@@ -34,6 +34,17 @@ def describe_input(chains: Chains) -> str:
     return f"Read {repertoire.rows:,} rows of {formats}{files}: {', '.join(found)}"
 
 
+def describe_pooling(chains: Chains) -> Iterator[str]:
+    """A subject column under a name that nobody could guess would otherwise go unnoticed."""
+    repertoire = chains.repertoire
+    samples = np.count_nonzero(np.bincount(repertoire.samples.codes)[1:])
+    if samples > 1 and not (repertoire.subjects.codes.any() or chains.options.pool_subjects):
+        yield (
+            f"No column names the subjects, so the {samples:,} samples were taken to be of one person. If they are of "
+            "several, say which column tells them apart, with --column subject_id=COLUMN"
+        )
+
+
 def describe_new_ids(sources: Iterable[Source]) -> Iterator[str]:
     """A line for each column whose ids change. Row numbers of our own making need none."""
     changed: Counter[str] = Counter()

@@ -19,7 +19,6 @@ import pyarrow as pa
 from clonelink import _core
 from clonelink.airr.columns import Needs
 from clonelink.arrays import (
-    MISSING,
     Categories,
     Codes,
     Counts,
@@ -35,6 +34,7 @@ from clonelink.clones.pipeline import HIGHEST_ID, Grouping
 from clonelink.errors import DataError, OptionError
 from clonelink.progress import step
 from clonelink.repertoire.chains import Chains, needs_for_chains, select_chains
+from clonelink.repertoire.given_clones import encode_ids
 from clonelink.repertoire.inputs import Inputs, load_repertoire
 from clonelink.repertoire.options import ChainOptions
 from clonelink.tables import compute as pc
@@ -47,8 +47,8 @@ logger = logging.getLogger(__name__)
 _ROW_NAMES = ("previous_sequence_id", "contig_id", "sequence_id")
 MATCHING_NEEDS = Needs(texts=_ROW_NAMES)
 _ID_PATTERN = r"^[1-9]\d{0,8}(\.0)?$"  # pandas writes 12 as 12.0 in a column that has blanks
-_CHANGES = ["merged", "split", "new", "no_clone", "absent"]
-_MERGED, _SPLIT, _NEW, _NO_CLONE, _ABSENT = range(len(_CHANGES))
+_CHANGES = ["merged", "split", "new", "no_clone", "absent", "renumbered"]
+_MERGED, _SPLIT, _NEW, _NO_CLONE, _ABSENT, _RENUMBERED = range(len(_CHANGES))
 
 
 class EarlierRun:
@@ -93,7 +93,7 @@ class EarlierRun:
         )
         before, after = self._ids[old_rows], np.where(new_rows >= 0, at_old_rows(kept), -1)
         self._tell(before, after)
-        return renumbered, _list_changes(before, after, kept[grouping.chains.members])
+        return renumbered, _list_changes(before, after, self._chains.subjects[old_rows], kept[grouping.chains.members])
 
     @property
     def _name(self) -> str:
@@ -103,8 +103,7 @@ class EarlierRun:
         repertoire = self._chains.repertoire
         if name not in repertoire.texts:
             return np.zeros(repertoire.rows, np.int32)
-        vocabulary = _core.rows.Vocabulary(list(MISSING))
-        codes, texts = vocabulary.encode(repertoire.texts[name]), vocabulary.values()[1:]
+        codes, texts = encode_ids(repertoire.texts[name])
         for odd in rows_where(as_codes(pc.match_substring_regex(texts, _ID_PATTERN)) == 0):
             raise DataError(
                 f"{self._name}, row {np.argmax(codes == odd + 1) + 1}: {name} is {texts[odd].as_py()!r}; only ids that "
@@ -208,11 +207,18 @@ def _inherit(before: Groups, after: Groups, ids: Groups, highest: int) -> Groups
     return new_ids[ids]
 
 
-def _list_changes(before: Groups, after: Groups, member_ids: Groups) -> ResultTable:
+def _list_changes(before: Groups, after: Groups, subjects: Codes, member_ids: Groups) -> ResultTable:
     """A line for each way that old rows went to another id, and for each clone without an old row.
 
     `after` is 0 for an old row that has no clone now, and -1 for one that the input lacks.
     """
+    # Most tools number each subject's clones from 1. Ours are unique, so all but one of such namesakes need a new id.
+    old_clones = group_numbers(before, subjects)
+    parts, of_parts = factorize(old_clones, after + 1)
+    by_size = of_parts[np.argsort(-np.bincount(parts), kind="stable")]
+    by_size = by_size[after[by_size] > 0]
+    successors = after[by_size[first_of_each(old_clones[by_size])]]
+
     moved = rows_where(before != after)
     pairs, firsts = factorize(before[moved], after[moved] + 1)
     old_ids, new_ids, rows = before[moved[firsts]], after[moved[firsts]], np.bincount(pairs)
@@ -220,7 +226,8 @@ def _list_changes(before: Groups, after: Groups, member_ids: Groups) -> ResultTa
     old_ids, new_ids, rows = old_ids[order], new_ids[order], rows[order]
     # Rows that joined the clone of another old id have merged with it. Rows under an unused id have split off.
     joins_an_old_id = np.isin(new_ids, before)
-    kinds = np.select([new_ids < 0, new_ids == 0, joins_an_old_id], [_ABSENT, _NO_CLONE, _MERGED], _SPLIT)
+    signs = [new_ids < 0, new_ids == 0, joins_an_old_id, np.isin(new_ids, successors)]
+    kinds = np.select(signs, [_ABSENT, _NO_CLONE, _MERGED, _RENUMBERED], _SPLIT)
     clones, sizes = np.unique(member_ids, return_counts=True)
     is_new = ~np.isin(clones, after)
     none = np.zeros(is_new.sum(), np.int32)

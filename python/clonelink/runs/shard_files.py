@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 
 from clonelink import _core
-from clonelink.airr.formats import SHARD_CUT, SHARD_RECORD, SHARD_ROW, SHARD_SETTINGS, SHARD_TOTAL
+from clonelink.airr.layouts.formats import SHARD_CUT, SHARD_RECORD, SHARD_ROW, SHARD_SETTINGS, SHARD_TOTAL
 from clonelink.airr.writer import NewColumns
 from clonelink.arrays import Categories, Codes, Groups, count_distinct, ids_by_appearance
 from clonelink.clones.pipeline import Grouping

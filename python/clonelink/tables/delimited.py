@@ -22,7 +22,8 @@ BLOCK_BYTES = 8 << 20  # Arrow parses the first thousand or so rows of a block m
 _PIECE_BYTES = 1 << 19  # of a block, which Arrow parses and converts while it is in the cache
 MAX_COLUMNS = 10_000
 _USUAL_COMPRESSION = 5  # a repertoire shrinks at least this much
-_JUDGED_ROWS = 50  # those that tell whether rows have a cell more than the header
+_JUDGED_ROWS = 50  # those that tell whether rows have a cell more than the header, or what a wrong file is
+_START_LETTERS = 200
 
 # The columns that a header would still need; none if these cells are the header.
 Lacking = Callable[[list[str]], list[str]]
@@ -34,7 +35,7 @@ class DelimitedTable:
         self.name = file.name
         self._spool: Spool | None = None
         self._remembered: list[_Block] = []
-        self._pads_rows = False
+        self._may_lack = 0
         self.header_line, self.delimiter = _find_header(file, lacking)
         lines = list(islice(file.head(), self.header_line.number + _JUDGED_ROWS))
         self.header = self.header_line.cells(self.delimiter)
@@ -43,10 +44,10 @@ class DelimitedTable:
             raise DataError(f"{self.name}: {len(self.header):,} columns; the limit is {MAX_COLUMNS:,}")
         self._add_unnamed_column(lines[self.header_line.number :])
 
-    def with_short_rows(self) -> Self:
-        """The same table, for a format in which a row may end early."""
+    def with_short_rows(self, may_lack: int) -> Self:
+        """The same table, for a format in which a row may lack up to so many of its last values."""
         table = copy(self)
-        table._pads_rows, table._remembered = True, []
+        table._may_lack, table._remembered = may_lack, []
         return table
 
     def unpack_into(self, spool: Spool) -> None:
@@ -64,7 +65,7 @@ class DelimitedTable:
         blocks: list[_Block] | None = []
         for block, offset in self._read_blocks(kept):
             if blocks is not None:
-                in_file = None if offset is None else partial(self.file.stored_at, offset, len(block.data))
+                in_file = None if offset is None else partial(self.file.stored_at, offset, block.cut.size)
                 if read := spool.keep(block.data) if spool else in_file:
                     blocks.append(replace(block, read=read))
                 else:
@@ -106,17 +107,11 @@ class DelimitedTable:
                     )
                 if cut.rows:
                     plain = self.delimiter == "\t" and newline == "\n" and not cut.quoted
-                    data = self._padded(view[: cut.size]) if self._pads_rows and plain else view[: cut.size]
-                    block = _Block(
-                        self.name, len(self.header), self.delimiter, data.toreadonly, first_row, first_line, cut, plain
-                    )
-                    yield block, offset if cut.size == cut.consumed and not (cut.quoted or self._pads_rows) else None
+                    read, width, may_lack = view[: cut.size].toreadonly, len(self.header), self._may_lack * plain
+                    block = _Block(self.name, width, self.delimiter, read, first_row, first_line, cut, plain, may_lack)
+                    yield block, offset if cut.size == cut.consumed and not cut.quoted else None
                     buffers.rotate()
                 first_row, first_line, offset = first_row + cut.rows, first_line + cut.lines, offset + cut.consumed
-
-    def _padded(self, block: memoryview) -> memoryview:
-        lines, tabs = bytes(block).splitlines(), len(self.header) - 1
-        return memoryview(b"".join(line + b"\t" * (tabs - line.count(b"\t")) + b"\n" for line in lines))
 
     def _add_unnamed_column(self, first_rows: list[Line]) -> None:
         """Rows may have a cell more than the header: R's write.table names them, or each ends in a delimiter."""
@@ -143,13 +138,15 @@ class _Block:
     first_line: int
     cut: "_core.rows.Block"
     plain: bool
+    may_lack: int
     _data: memoryview | None = field(default=None, init=False)
 
     @property
     def data(self) -> memoryview:
         # Not a cached_property: before Python 3.12, one lock would serve all blocks.
         if self._data is None:
-            self._data = self.read()
+            data = self.read()
+            self._data = _core.rows.pad_rows(data, self.width, self.may_lack).data if self.may_lack else data
         return self._data
 
     @property
@@ -208,12 +205,13 @@ def _find_header(file: InputFile, lacking: Lacking) -> tuple[Line, str]:
                 if not missing:
                     return line, delimiter
                 unmentioned = sum(column not in line.text for column in missing)
-                misses.append(
-                    (len(missing), unmentioned, delimiter == " ", len(cells) < 2, line.number, missing, cells)
-                )
+                rank = len(missing), unmentioned, delimiter == " ", len(cells) < 2
+                misses.append((rank, line.number, delimiter, missing, cells))
     if not misses:
         raise DataError(f"{file.name}: the file is empty")
-    *_, one_cell, number, missing, cells = min(misses)  # the line that looks most like a header
-    hint = " (columns must be separated by tabs, commas or semicolons)" if one_cell else ""
+    _, number, delimiter, missing, cells = min(misses)  # the line that looks most like a header
+    hint = " (columns must be separated by tabs, commas or semicolons)" if len(cells) < 2 else ""
     message = f"{file.name}, line {number}: the header has no column {', '.join(missing)}{hint}"
-    raise HeaderError(message, cells, missing)
+    lines = list(islice(file.head(), number + _JUDGED_ROWS))
+    start = "\n".join(line.text[:_START_LETTERS] for line in lines)
+    raise HeaderError(message, cells, missing, [line.cells(delimiter) for line in lines[number:]], start)

@@ -27,6 +27,7 @@ class Utf8Reader(io.RawIOBase):
         self._decoded = memoryview(b"")  # not handed out yet
         self._passed = 0  # bytes taken from the stream
         self.is_ascii_to_end = False
+        self.encoding = ""  # once a byte is not ASCII
 
     def readable(self) -> bool:
         return True
@@ -40,7 +41,8 @@ class Utf8Reader(io.RawIOBase):
                 self.is_ascii_to_end = size == 0
                 return size
             piece = bytes(view[:size]) + self._stream.read(_SAMPLE_BYTES)
-            self._decoder = codecs.getincrementaldecoder(self._encoding_of(piece))()
+            self.encoding = self._encoding_of(piece)
+            self._decoder = codecs.getincrementaldecoder(self.encoding)()
             self._decode(self._decoder, piece)
         while not self._decoded:
             piece = self._stream.read(_PIECE_BYTES)

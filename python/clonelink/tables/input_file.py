@@ -67,6 +67,7 @@ class InputFile:
         self._magic: bytes | None = None
         self._version: tuple[int, int, int] | None = None
         self._is_utf8 = False  # known to be, to the last byte
+        self._has_told_encoding = False
         if str(path) == "-":
             self._read_instead(_spooled(sys.stdin.buffer))
         elif not stat.S_ISREG(self.path.stat().st_mode):
@@ -134,6 +135,12 @@ class InputFile:
                 reader = Utf8Reader(stream, self.name)
                 yield io.BufferedReader(reader, 1 << 16)
                 self._is_utf8 = reader.is_ascii_to_end
+                if reader.encoding == "cp1252" and not self._has_told_encoding:  # which nearly any bytes fit
+                    self._has_told_encoding = True
+                    logger.warning(
+                        f"{self.name}: not UTF-8, so it was read as Windows-1252 (Western European); if names come out "
+                        "with wrong letters, save it as UTF-8"
+                    )
 
     @contextmanager
     def open_binary(self) -> Iterator[BinaryIO]:
@@ -156,6 +163,10 @@ class InputFile:
                         raise DataError(f"{self.name}, line {number}: longer than {MAX_LINE_BYTES >> 20} MB")
                     if b"\0" in raw:
                         kind = "a tar archive; unpack it" if b"\0ustar" in raw else "not text; save the table as TSV"
+                        if self.magic.startswith(_HDF5):
+                            raise DataError(
+                                f"{self.name}: this is an HDF5 file, such as the h5ad of `clonelink iterate`"
+                            )
                         raise DataError(f"{self.name}, line {number}: {kind}")
                     yield Line(number, raw.decode("utf-8-sig", "replace").rstrip("\r\n"), end, raw)
 

@@ -1,16 +1,26 @@
 """From a path to a table."""
 
+import logging
 import math
+import re
 from collections.abc import Sequence
+from itertools import chain, islice
 
 import pyarrow as pa
 
 from clonelink.errors import DataError
 from clonelink.options import FilePath
+from clonelink.spellings import some_of
 from clonelink.tables.delimited import DelimitedTable, Lacking
 from clonelink.tables.input_file import InputFile
 from clonelink.tables.table import HeaderError, Table, find_column, map_parts, plain_name
 from clonelink.tables.typed import ArrowFileTable
+
+logger = logging.getLogger(__name__)
+
+# A file of an archive that cannot be read may be a picture. With such a name, it is data that would be lost.
+_NAME_OF_DATA = re.compile(r"\.([tc]sv|tab|xls.?|ods|parquet|feather|zip|gz|bz2|xz|zst)$", re.IGNORECASE)
+_SHOWN_ROWS = 50
 
 
 def open_table(path: FilePath | InputFile, lacking: Lacking) -> Table:
@@ -18,17 +28,21 @@ def open_table(path: FilePath | InputFile, lacking: Lacking) -> Table:
     file = path if isinstance(path, InputFile) else InputFile(path)
     if len(file.members) < 2:
         return _as_table(file, lacking)
-    tables, refusals = {}, []
+    tables, refusals = {}, {}
     for member in file.members:
         try:
             tables[member] = _as_table(file.member(member), lacking)
         except DataError as error:
-            refusals.append(error)
-    if len(tables) > 1:
-        raise DataError(f"{file.name}: holds several tables ({', '.join(tables)}); give each as a file of its own")
+            refusals[member] = error
+    unread = [name for name, error in refusals.items() if not isinstance(error, HeaderError)]
+    if len(held := [*tables, *filter(_NAME_OF_DATA.search, unread)]) > 1:
+        raise DataError(f"{file.name}: holds several tables ({some_of(held)}); give each as a file of its own")
     if not tables:
-        raise min(refusals, key=lambda error: len(error.missing) if isinstance(error, HeaderError) else math.inf)
-    return next(iter(tables.values()))
+        raise min(
+            refusals.values(), key=lambda error: len(error.missing) if isinstance(error, HeaderError) else math.inf
+        )
+    logger.info(f"{file.name}: reading {held[0]}; the needed columns are not in {some_of(list(refusals))}")
+    return tables[held[0]]
 
 
 def _as_table(file: InputFile, lacking: Lacking) -> Table:
@@ -39,7 +53,9 @@ def _as_table(file: InputFile, lacking: Lacking) -> Table:
 
 def checked(table: Table, lacking: Lacking) -> Table:
     if missing := lacking(table.header):
-        raise HeaderError(f"{table.name}: there is no column {', '.join(missing)}", table.header, missing)
+        columns = [part.columns(range(len(table.header))) for part in islice(table.parts(1), 1)]
+        rows = zip(*(column[:_SHOWN_ROWS].fill_null("").to_pylist() for column in chain(*columns)), strict=True)
+        raise HeaderError(f"{table.name}: there is no column {', '.join(missing)}", table.header, missing, list(rows))
     return table
 
 

@@ -18,9 +18,18 @@ _MEMORY_FOR_A_THREAD = 256 << 20  # eight times what its part, with the columns 
 class HeaderError(DataError):
     """A header lacks columns. A reader that knows what they are for can add advice."""
 
-    def __init__(self, message: str, header: Sequence[str] = (), missing: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        message: str,
+        header: Sequence[str],
+        missing: Sequence[str],
+        rows: Sequence[Sequence[str]],
+        start: str = "",
+    ) -> None:
+        """`rows` are a few that follow the header, and `start` is how a file of text begins."""
         super().__init__(message)
-        self.header, self.missing = header, missing
+        self.header, self.missing, self.start = header, missing, start
+        self.values = {name: [row[at] for row in rows if at < len(row)] for at, name in enumerate(header)}
 
 
 class Part(Protocol):
@@ -77,7 +86,8 @@ def plain_name(column: str) -> str:
 
 def find_column(header: Sequence[str], column: str, table_name: str) -> int | None:
     """Where a column is. The exact spelling wins over another case or spacing; two that fit equally are an error."""
-    wanted = plain_name(column)
+    if not (wanted := plain_name(column)) and not column:  # R's row names; any other nameless column is just empty
+        return 0 if header and not header[0] else None
     fitting = [position for position, name in enumerate(header) if plain_name(name) == wanted]
     found = [position for position in fitting if header[position] == column] or fitting
     if len(found) > 1:

@@ -71,8 +71,8 @@ def report_clones(
         summary_file = outputs.optional(summary, "the summary of a report")
         needs = (method.needs(reading) if method else Needs()) | described.needs(reading) | RECORD_NEEDS
         chains = inputs.read(reading, needs | _GIVEN_NEEDS)
-        if record and record.partition is None and record.counts.get("subjects") == 1:
-            # The first release may have seen no subjects in a column that names them today.
+        if record and not record.has_fingerprint and record.counts.get("subjects") == 1:
+            # An earlier release may have seen no subjects in a column that names them today.
             chains = replace(chains, options=replace(reading, pool_subjects=True, subject_per_file=False))
         census = _take_census(chains)
         known: Run | None = None

@@ -7,11 +7,14 @@ Each takes the data, as a path or in any form that `as_dataset` knows, and the k
 import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
+from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
 
+from clonelink.airr.layouts.advice import refuse_document
+from clonelink.airr.layouts.recognition import recognising
 from clonelink.errors import DataError, OptionError
 from clonelink.expression.agreement import Labels, agreement
 from clonelink.expression.consensus import ConsensusResult, run_consensus
@@ -27,13 +30,15 @@ from clonelink.expression.result import Result
 from clonelink.expression.steps import replaced_steps
 from clonelink.progress import step
 from clonelink.resources import thread_count
-from clonelink.tables.input_file import InputFile
+from clonelink.spellings import warn_of_spellings
+from clonelink.tables.input_file import DELIMITERS, InputFile
 from clonelink.tables.outputs import Outputs
 from clonelink.tables.results import write_json, write_table
 
 Keywords = Mapping[str, Any]
 _Result = TypeVar("_Result", bound=Result)
 _SILHOUETTE_OPTIONS = ("max_k", "min_silhouette")
+_LONGEST_HEADER = 10_000  # letters, in a repertoire; a matrix of many cells has longer ones
 
 
 def iterate(data: Any, keywords: Keywords) -> IterateResult:
@@ -93,7 +98,7 @@ def run_to_folder(job: Callable[[Dataset, Keywords], _Result], keywords: Keyword
             option = "--label-column" if files.label_column else "--batch"
             raise OptionError(f"{option} needs --labels, or an h5ad file as the matrix")
 
-        dataset = read_dataset(source, MatrixOptions.pick(keywords), _threads(keywords))
+        dataset = _read_dataset(source, MatrixOptions.pick(keywords), _threads(keywords))
         dataset, labels = _with_labels(dataset, files, keywords.get("batch"))
         result = job(dataset, keywords)
         del dataset  # a transform has made its own copy
@@ -129,13 +134,31 @@ def _dataset(data: Any, keywords: Keywords) -> Dataset:
     if isinstance(data, str | os.PathLike):
         if not Path(data).exists():
             raise DataError(f"{data}: no such file; expected a table of numbers, or the path of one")
-        data = read_dataset(open_matrix(Path(data)), options, _threads(keywords))
+        data = _read_dataset(open_matrix(Path(data)), options, _threads(keywords))
     dataset = data if isinstance(data, Dataset) else as_dataset(data, options)
     return with_annotation(dataset, "batch", keywords["batch"]) if np.ndim(keywords.get("batch", "")) else dataset
 
 
+def _read_dataset(source: InputFile, options: MatrixOptions, threads: int) -> Dataset:
+    """A repertoire has columns of numbers too, so it could pass for a matrix."""
+    if source.magic[:1] not in (b"\x89", b"%"):  # HDF5 and Matrix Market
+        lines = [line for line in islice(source.head(), 3) if len(line.text) < _LONGEST_HEADER]
+        refuse_document("\n".join(line.text for line in lines), source.name)
+        if any(not recognising(("v_call", "j_call"), {})(line.cells(sign)) for line in lines for sign in DELIMITERS):
+            raise DataError(f"{source.name}: this is a table of receptor sequences; `clonelink clones` groups them")
+    return read_dataset(source, options, threads)
+
+
 def _with_labels(dataset: Dataset, files: Files, batch: str | None) -> tuple[Dataset, dict[str, Labels]]:
     """The labels to compare with, by name. Batches that are not in an h5ad file's obs come from the same table."""
+    dataset, labels = _read_labels(dataset, files, batch)
+    batches = {batch: annotation(dataset, batch).tolist()} if batch else {}
+    for name, values in (labels | batches).items():
+        warn_of_spellings(dict.fromkeys(str(value) for value in values if value), f"Values of {name}")
+    return dataset, labels
+
+
+def _read_labels(dataset: Dataset, files: Files, batch: str | None) -> tuple[Dataset, dict[str, Labels]]:
     if files.labels is None:
         return dataset, {column: annotation(dataset, column).tolist() for column in files.label_column}
     table, samples = InputFile(files.labels), dataset.matrix.samples

@@ -1,31 +1,42 @@
 """Looks across clones and subjects: for the relatives of known antibodies, and for public clonotypes."""
 
 import logging
-from collections.abc import Mapping
+import threading
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pyarrow as pa
 
 from clonelink import _core
+from clonelink.airr.columns import ReadMore
+from clonelink.airr.layouts.advice import refuse_wrong_file
+from clonelink.airr.reads import ReadsTable, first_record
 from clonelink.airr.source import Source
-from clonelink.airr.writer import write_rows
+from clonelink.airr.writer import NewColumns, write_rows
 from clonelink.arrays import Categories, Codes, Rows, as_categories
 from clonelink.describe.abundance import CENSUS_NEEDS, Census
 from clonelink.errors import DataError
-from clonelink.matching.options import IdentityOption, PublicOptions
+from clonelink.matching.headings import lacks_for_queries
+from clonelink.matching.hit_columns import HitColumns
+from clonelink.matching.options import PublicOptions, SearchOptions
 from clonelink.matching.public import Clonotypes, find_clonotypes
-from clonelink.matching.queries import lacks_for_queries, read_queries
-from clonelink.matching.search import SEARCH_NEEDS, find_hits
+from clonelink.matching.queries import make_queries
+from clonelink.matching.query_table import QueryTable
+from clonelink.matching.search import choose_form, find_hits
+from clonelink.matching.targets import TARGET_NEEDS, Targets
 from clonelink.options import FilePath
-from clonelink.repertoire.given_clones import ID_NEEDS, read_ids, subject_ranks
+from clonelink.repertoire.given_clones import ID_NEEDS, real_clones, subject_ranks
 from clonelink.repertoire.inputs import Inputs, load_repertoire
 from clonelink.repertoire.options import ANY_NUMBER, ChainOptions, ClassOptions
-from clonelink.tables.arrow import as_integers, as_numbers
+from clonelink.tables.input_file import InputFile
 from clonelink.tables.open_table import checked, open_table
 from clonelink.tables.outputs import Outputs
 from clonelink.tables.results import ResultTable, as_cell_text, write_table
+from clonelink.tables.table import HeaderError, Table
 from clonelink.tables.typed import FrameTable
 
 if TYPE_CHECKING:
@@ -42,41 +53,63 @@ def search_repertoires(
     query_columns: Mapping[str, str] | None = None,
     output: Path | None = None,
     force: bool = False,
-) -> tuple[Rows, ResultTable]:
+) -> tuple[Rows, HitColumns]:
     """The row of each hit, and the columns that it gains."""
-    identity, given = IdentityOption.pick(options).identity, Inputs.of(queries, columns=query_columns)
+    chosen, given = SearchOptions.pick(options), Inputs.of(queries, columns=query_columns)
     with Outputs("search", [*given.paths(), *inputs.paths()], force=force) as outputs:
         file = outputs.optional(output, "hits")
-        lacking = partial(lacks_for_queries, renames=given.renames)
-        if given.frame is None:
-            sought = read_queries(open_table(given.files[0].path, lacking), given.renames)
-        else:
-            sought = read_queries(checked(FrameTable(given.frame), lacking), given.renames)
+        table = QueryTable(_open_queries(given), given.renames)
         # Rows are not compared with each other, so it does not matter whether files are of one subject.
-        repertoire = load_repertoire(_open(inputs), SEARCH_NEEDS, ClassOptions(pool_subjects=True), inputs.threads)
-        hits = find_hits(sought, repertoire, identity, inputs.threads)
-        names = [str(as_cell_text(name)) for name in sought.names] if file else sought.names
-        columns = {
-            "query_id": _core.rows.take(names, hits.queries),
-            "identity": as_numbers(hits.identities),
-            "mismatches": as_integers(hits.mismatches),
-        }
+        repertoire = load_repertoire(_open(inputs), TARGET_NEEDS, ClassOptions(pool_subjects=True), inputs.threads)
+        targets = Targets(repertoire, inputs.threads)
+        forms = {heading: choose_form(table.name, heading, loops, targets) for heading, loops in table.loops.items()}
+        sought = make_queries(table, forms)
+        sought = [replace(query, light=None) for query in sought] if chosen.heavy_only else sought
+        hits = find_hits(sought, targets, chosen.identity)
+        names = [str(as_cell_text(query.name)) if file else query.name for query in sought]
+        rows, columns = targets.rows_of(hits.chains), HitColumns(hits, sought, names, targets)
         if file:
-            write_rows(repertoire.sources, columns, [file], inputs.threads, picked=hits.rows)
+            write_rows(repertoire.sources, _made_together(columns.at), [file], inputs.threads, picked=rows)
     found = np.count_nonzero(np.bincount(hits.queries))
-    logger.info(f"{len(hits.rows):,} hits for {found:,} of {len(names):,} queries, in {repertoire.rows:,} rows")
-    return hits.rows, columns
+    logger.info(f"{len(rows):,} hits for {found:,} of {len(names):,} queries, in {repertoire.rows:,} rows")
+    if len(rows) and "clone_id" not in repertoire.texts:
+        logger.info("To see each hit's clone, search the output of `clonelink clones`")
+    return rows, columns
+
+
+def _open_queries(given: Inputs) -> Table:
+    lacking = partial(lacks_for_queries, renames=given.renames)
+    if given.frame is not None:
+        return checked(FrameTable(given.frame), lacking)
+    file = InputFile(given.files[0].path)
+    try:
+        return checked(ReadsTable(file, first), lacking) if (first := first_record(file)) else open_table(file, lacking)
+    except HeaderError as error:
+        refuse_wrong_file(error, file.name)
+        raise
 
 
 def _open(inputs: Inputs) -> list[Source]:
-    """Any one of the columns that give a CDR3 will do."""
+    """Any one of the columns that give a CDR3 will do. Of the refusals, that whose advice `search` can take."""
     refusals = []
     for column in ("junction", "junction_aa", "cdr3_aa"):
         try:
             return inputs.open([column])
         except DataError as error:
             refusals.append(error)
-    raise refusals[0]
+    raise min(refusals, key=lambda error: "--sequence-column" in str(error))
+
+
+def _made_together(make: Callable[[slice], ResultTable]) -> NewColumns:
+    """The writer asks for one column after another, for the same span and on the same thread."""
+    latest = threading.local()
+
+    def column(name: str, _: ReadMore, span: slice) -> pa.Array:
+        if getattr(latest, "span", None) != span:
+            latest.span, latest.columns = span, make(span)
+        return latest.columns[name]
+
+    return {name: partial(column, name) for name in make(slice(0))}
 
 
 def find_public(
@@ -96,7 +129,7 @@ def find_public(
         chains = inputs.read(every_row, CENSUS_NEEDS | ID_NEEDS, writes_rows=bool(output))
         repertoire = chains.repertoire
         # Each file may come from a run of its own, which counted its clones from 1.
-        given = read_ids(repertoire.texts["clone_id"]).within(subject_ranks(chains), repertoire.files.codes)
+        given = real_clones(chains).within(subject_ranks(chains), repertoire.files.codes)
         ids = given.ids * (chains.subjects > 0) if chains.subjects.any() else given.ids
         found = find_clonotypes(Census(chains, ids, given.names), identity, inputs.threads)
         columns = _row_columns(found)

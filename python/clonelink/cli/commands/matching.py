@@ -6,13 +6,13 @@ import click
 
 from clonelink.cli.clone_options import input_options, parse_columns
 from clonelink.cli.options import INPUT_FILE, OUTPUT_FILE, force_option, options_of, output_file_option, run_job
-from clonelink.matching.options import IdentityOption, PublicOptions
+from clonelink.matching.options import PublicOptions, SearchOptions
 
 
 @click.command(epilog="Example: clonelink search antibodies.xlsx clones.tsv -o hits.tsv --identity 0.8")
 @click.argument("queries", type=INPUT_FILE)
 @output_file_option
-@options_of(IdentityOption)
+@options_of(SearchOptions)
 @click.option(
     "--query-column",
     "query_columns",
@@ -26,12 +26,12 @@ from clonelink.matching.options import IdentityOption, PublicOptions
 def search(**arguments: Any) -> None:
     """Find sequences that resemble known antibodies.
 
-    QUERIES is a table or spreadsheet of the antibodies, with a name and a CDR3 or junction for each. Usual headings
-    such as Name and CDRH3 are recognised, as are AIRR's. If a query has a V or J gene, its hits must have that gene
-    too. INPUT is any repertoire, with or without clones.
+    QUERIES is a table, a spreadsheet or a FASTA file of the antibodies. Each has a CDR3, by any usual convention, or a
+    whole chain as protein or DNA. If a query names a V or J gene, its hits must have that gene too. If it has a light
+    chain, a paired cell must share that. INPUT is any repertoire, with or without clones.
 
     The output has every row whose CDR3 has the length of a query's and reaches --identity, once for each query that it
-    matches, with the new columns query_id, identity and mismatches.
+    matches. New columns give the query, the identity, the differing residues, and whether the V gene is the same.
     """
     from clonelink.workflows.matching import search_repertoires
 

@@ -16,7 +16,7 @@ from clonelink.clones.pipeline import Grouping
 from clonelink.options import FilePath
 from clonelink.repertoire.inputs import Inputs
 from clonelink.repertoire.options import SubjectOptions
-from clonelink.repertoire.subjects import SUBJECT_NEEDS, WRITING_NEEDS, settle
+from clonelink.repertoire.subjects import WRITING_NEEDS, settle, subject_needs
 from clonelink.runs.record import RunRecord
 from clonelink.tables.table import map_parts
 from clonelink.tables.typed import as_frame
@@ -26,7 +26,9 @@ def read_frame(paths: FilePath | Sequence[FilePath], options: Mapping[str, Any],
     """The columns that a command's output would have before its own, as text."""
     inputs, subjects = Inputs.of(paths, **reading), SubjectOptions.pick(options)
     sources = inputs.open(("v_call", "j_call", "junction"))
-    sources = list(settle(read_sources(sources, SUBJECT_NEEDS | WRITING_NEEDS, inputs.threads), subjects).sources)
+    sources = list(
+        settle(read_sources(sources, subject_needs(sources) | WRITING_NEEDS, inputs.threads), subjects).sources
+    )
     return frame_of(sources, inputs.threads)
 
 

@@ -1,37 +1,27 @@
-"""Finds the format of a header, and says what to do about one that fits none."""
+"""Finds the format of a header, and how each AIRR column is made of its own."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 
-from clonelink.airr.formats import (
-    AIRR_KIN,
-    COMMON,
-    SHARD_ROW,
-    WRONG_TABLES,
-    Converted,
-    Format,
-    Recipe,
-    formats_to_try,
-)
-from clonelink.errors import DataError
+from clonelink.airr.layouts.advice import looks_annotated
+from clonelink.airr.layouts.conversions import junction_around
+from clonelink.airr.layouts.formats import AIRR_KIN, COMMON, SHARD_ROW, Converted, Format, Recipe, formats_to_try
+from clonelink.airr.layouts.roles import SAMPLE, SUBJECT
 from clonelink.tables.delimited import Lacking
-from clonelink.tables.table import HeaderError, plain_name
+from clonelink.tables.table import plain_name
 
 _CORE = ("v_call", "j_call", "junction")
-# What the plain name of a column looks like if it may hold this.
-_LOOKS_LIKE = {
-    "v_call": r"v(h|gene|call|seg|name|hit|allele)|^(igh|heavy)?v$",
-    "j_call": r"j(h|gene|call|seg|name|hit|allele)|^(igh|heavy)?j$",
-    "junction": r"junc|cdr[hl]?3",
-}
+_ROLES = {"subject_id": SUBJECT, "sample_id": SAMPLE}
 
 
 class Header:
     """A table's columns, as one format and the user's `--column` choices read them."""
 
     def __init__(self, names: Sequence[str], renames: Mapping[str, str]) -> None:
-        self._by_plain_name = {plain_name(name): name for name in names}
+        self._by_plain_name = {
+            plain_name(name): name for at, name in enumerate(names) if plain_name(name) or not (at or name)
+        }
         self._renames = renames
         self.recipe = cache(self._find_recipe)
         candidates = [format for format in formats_to_try(list(names)) if self.has_columns(format.marks)]
@@ -44,13 +34,21 @@ class Header:
     def _find_recipe(self, name: str) -> Recipe | None:
         """How the column with this AIRR name is made, if it can be."""
         own = self._own_recipes(self.format, name)
+        is_a_shard = self.has_columns([SHARD_ROW])  # if it had cells, `split` gave it a cell_id
+        if name == "cell_id" and is_a_shard:
+            own = []
         if name in self._renames:
             column = self._renames[name]
             # A column of the format's own keeps its conversion, such as dropping MiXCR's weaker hits.
             known = (recipe for recipe in own if plain_name(self.columns_of(recipe)[0]) == plain_name(column))
             return next(known, column) if self.has_columns([column]) else None
-        is_ruled_out = self.format.columns.get(name) == () or (name == "cell_id" and self.has_columns([SHARD_ROW]))
-        common = () if is_ruled_out else COMMON.get(name, ())  # if a shard had cells, `split` gave it a cell_id
+        if name == "junction" and "cdr3" in self._renames and (genes := self.recipe("v_call")):
+            around = Converted(junction_around, (self._renames["cdr3"], self.columns_of(genes)[0]))
+            own.insert(0, around)
+        is_ruled_out = self.format.columns.get(name) == () or (name == "cell_id" and is_a_shard)
+        common = () if is_ruled_out else COMMON.get(name, ())
+        if name in _ROLES:
+            common = tuple(_ROLES[name].among(self._by_plain_name.values()))
         return next((recipe for recipe in (name, *own, *common) if self._can_make(recipe)), None)
 
     def columns_of(self, recipe: Recipe) -> tuple[str, ...]:
@@ -87,57 +85,5 @@ def recognising(required: Sequence[str], renames: Mapping[str, str]) -> Lacking:
 def has_only_sequences(header: Sequence[str], renames: Mapping[str, str]) -> bool:
     """Whether this is a table of reads: nothing in it is, or looks like, a call or a junction."""
     found = Header(header, renames)
-    is_annotated = any(map(found.recipe, _CORE)) or any(_guesses(header, _CORE))
+    is_annotated = any(map(found.recipe, _CORE)) or any(map(looks_annotated, header))
     return not found.lacking(["sequence"]) and not is_annotated
-
-
-def refuse_wrong_table(name: str, header: Sequence[str]) -> None:
-    present = set(map(plain_name, header))
-    for columns, advice in WRONG_TABLES.items():
-        if all(plain_name(column) in present for column in columns):
-            raise DataError(f"{name}: this is {advice}")
-
-
-def with_advice(error: HeaderError, name: str) -> DataError:
-    """The refusal, with the columns that look right."""
-    refuse_wrong_table(name, error.header)
-    if len(error.header) < 2:
-        return error
-    guesses = " ".join(_guesses(error.header, error.missing))
-    if not guesses:
-        listed = ", ".join(column[:30] for column in error.header[:20]) + (", ..." if len(error.header) > 20 else "")
-        return DataError(f"{error}; --column NAME=COLUMN reads a name from one of yours: {listed}")
-    return DataError(f"{error}; perhaps you mean {guesses}")
-
-
-def _guesses(header: Sequence[str], missing: Sequence[str]) -> Iterator[str]:
-    for name in missing:
-        pattern = _LOOKS_LIKE.get(name.removesuffix("_aa"))
-        found = [column for column in header if pattern and re.search(pattern, plain_name(column))]
-        found = [column for column in found if not re.search("len|start|end|score|qual", plain_name(column))]
-        if not found:
-            continue
-        column = min(found, key=lambda column: (_holds_residues(column) != name.endswith("_aa"), _is_light(column)))
-        if name == "junction" and _holds_residues(column):
-            yield residue_options(column)
-        else:
-            yield column_option(name, column)
-
-
-def column_option(name: str, column: str) -> str:
-    """As it would be typed."""
-    return f"--column {name}={column}" if re.fullmatch(r"[\w.-]+", column) else f"--column '{name}={column}'"
-
-
-def residue_options(column: str) -> str:
-    """What to type to compare the amino acids in this column."""
-    renaming = "" if column == "junction_aa" else f"{column_option('junction_aa', column)} "
-    return f"{renaming}--sequence-column junction_aa"
-
-
-def _holds_residues(column: str) -> bool:
-    return re.search("aa|amino|pep|translation", plain_name(column)) is not None
-
-
-def _is_light(column: str) -> bool:
-    return re.search("light|cdrl|kappa|lambda", plain_name(column)) is not None

@@ -8,6 +8,8 @@ import numpy as np
 import pyarrow as pa
 
 from clonelink import _core
+from clonelink.airr.layouts.pieces import joined_pieces
+from clonelink.airr.standard import as_boolean
 from clonelink.arrays import MISSING, Categories
 from clonelink.tables import compute as pc
 from clonelink.tables.arrow import as_codes, as_integers, as_text, as_texts
@@ -55,12 +57,33 @@ def joined_barcode(*pieces: pa.Array) -> pa.Array:
     return pc.ascii_trim(pc.binary_join_element_wise(*map(without_missing, pieces), as_text("_")), "_")
 
 
-def longest_target(targets: pa.Array) -> pa.Array:
+def joined_targets(targets: pa.Array, junctions: pa.Array, v_calls: pa.Array) -> pa.Array:
     """MiXCR puts commas between the stretches of a clone that do not touch."""
     targets = without_missing(targets)
     if not pc.any(pc.match_substring(targets, ",")).as_py():
         return targets
-    return each_distinct(targets, lambda stretches: max(stretches.split(","), key=len))
+    rows = zip(targets.to_pylist(), without_missing(junctions).to_pylist(), best_hits(v_calls).to_pylist(), strict=True)
+    joined = [joined_pieces(target.split(","), *rest) if "," in target else target for target, *rest in rows]
+    return as_texts(joined).cast(pa.string())
+
+
+def regions_as_targets(*columns: pa.Array) -> pa.Array:
+    """The same from neighbouring regions, of which some may be missing. The last two columns are as above."""
+    *regions, junctions, v_calls = columns
+    filled = (pc.replace_substring_regex(without_missing(region), "^$", ",") for region in regions)
+    targets = pc.ascii_trim(pc.binary_join_element_wise(*filled, as_text("")), ",")
+    return joined_targets(pc.replace_substring_regex(targets, ",+", ","), junctions, v_calls)
+
+
+def as_read(*imputed: pa.Array) -> pa.Array:
+    """MiXCR writes the bases that it copied from the germline in lower case. Nobody read those, so they become N."""
+    whole = joined_regions(*imputed)
+    has_capitals = pc.match_substring_regex(whole, "[A-Z]")  # or else the whole file has lost them
+    return pc.if_else(has_capitals, pc.replace_substring_regex(whole, "[a-z]", "N"), whole)
+
+
+def read_stretch(*imputed: pa.Array) -> pa.Array:
+    return pc.ascii_trim(as_read(*imputed), "N")
 
 
 def is_no_contamination(cell_group: pa.Array) -> pa.Array:
@@ -104,7 +127,7 @@ def trust4_residues(junction_aa: pa.Array) -> pa.Array:
 
 
 def is_in_frame(status: pa.Array) -> pa.Array:
-    return each_distinct(status, lambda word: {"in": "T", "out": "F", "stop": "F"}.get(word.lower(), ""))
+    return each_distinct(status, as_boolean)
 
 
 def imgt_calls(calls: pa.Array) -> pa.Array:
@@ -148,6 +171,11 @@ def dotted_gene(genes: pa.Array, *, segment: str) -> pa.Array:
     return each_distinct(genes, lambda text: ",".join(dict.fromkeys(filter(is_wanted, re.split("[.;]", text)))))
 
 
+def first_chain(chains: pa.Array, *, then: Conversion) -> pa.Array:
+    """Of a cell's two light chains, which scRepertoire joins by a semicolon."""
+    return then(_replace(chains, (";.*", "")))
+
+
 def half(pairs: pa.Array, *, part: int, then: Conversion) -> pa.Array:
     """scRepertoire's CT columns hold the heavy chain, an underscore and the light chain."""
     return then(_replace(pairs, ("^([^_]*)_?(.*)$", rf"\{part + 1}")))
@@ -172,12 +200,13 @@ def junction_at(reads: pa.Array, starts: pa.Array, lengths: pa.Array) -> pa.Arra
     )
 
 
-def junction_around(fwr3: pa.Array, cdr3: pa.Array, fwr4: pa.Array) -> pa.Array:
-    """BD Rhapsody's CDR3 lacks the two conserved codons. Where a framework is absent, the usual codon stands in."""
+def junction_around(cdr3: pa.Array, v_call: pa.Array, *frameworks: pa.Array) -> pa.Array:
+    """A CDR3 with the two conserved codons, from the third and fourth framework. If absent, the usual ones stand in."""
     empty, cdr3 = as_text(""), without_missing(cdr3)
-    before = pc.utf8_slice_codeunits(pc.fill_null(fwr3, empty), -3)
-    after = pc.utf8_slice_codeunits(pc.fill_null(fwr4, empty), 0, 3)
-    before, after = _replace(before, (r"^.{0,2}$", "TGT")), _replace(after, (r"^.{0,2}$", "TGG"))
+    fwr3, fwr4 = map(without_missing, frameworks or [pa.nulls(len(cdr3), pa.string())] * 2)
+    before, after = pc.utf8_slice_codeunits(fwr3, -3), pc.utf8_slice_codeunits(fwr4, 0, 3)
+    usual_end = each_distinct(v_call, lambda call: "TTC" if re.search("IG[KL]V|TC?R[ABGD]V", call.upper()) else "TGG")
+    before, after = _replace(before, (r"^.{0,2}$", "TGT")), _first_filled(_replace(after, (r"^.{0,2}$", "")), usual_end)
     return pc.if_else(pc.equal(cdr3, empty), empty, pc.binary_join_element_wise(before, cdr3, after, empty))
 
 

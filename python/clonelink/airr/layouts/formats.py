@@ -4,13 +4,14 @@ Names match in any case and spacing. A column that already has the AIRR name alw
 AIRR whatever it was made from.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import product
 
 import pyarrow as pa
 
-from clonelink.airr import conversions as convert
+from clonelink.airr.layouts import conversions as convert
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class Converted:
 
 
 Recipe = str | Converted
+_AFTER_D_GENE = ("np2", "np2_length")  # the last columns of IgBLAST, which a row without a D gene lacks
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +34,12 @@ class Format:
     marks: tuple[str, ...] = ()  # columns without which a table is not of this format
     row_is_cell: bool = False
     has_short_rows: bool = False  # a row without results ends early
+
+    def may_lack(self, header: Sequence[str]) -> int:
+        """How many of its last values a row may leave out. In any other table, a short row means a damaged file."""
+        if self.has_short_rows:
+            return len(header)
+        return len(_AFTER_D_GENE) if tuple(header[-len(_AFTER_D_GENE) :]) == _AFTER_D_GENE else 0
 
 
 def _from(function: Callable[..., pa.Array], *alternatives: str) -> tuple[Converted, ...]:
@@ -59,19 +67,10 @@ SHARD_ROW, SHARD_TOTAL = "clonelink_row", "clonelink_rows"
 SHARD_CUT = "clonelink_cut"  # only in shards that keep a V family's junction lengths together
 SHARD_SETTINGS, SHARD_RECORD = "clonelink_settings", "clonelink_record"  # and what `clones` adds
 
-_PEOPLE = ("subject", "donor", "patient", "individual", "participant", "volunteer", "mouse", "animal")
-SUBJECT_NAMES = (
-    *("subject_id", "subject.subject_id"),
-    *(f"{word}{ending}" for word in _PEOPLE for ending in ("_id", "", "_name", "_number", "_no", "_code")),
-    "ptid",
-)
-SAMPLE_NAMES = ("sample_id", "sample.sample_id", "sample", "sample_name", "orig.ident", "library_id")
 CELL_NAMES = ("cell_id", "cell_barcode", "cell_index", "cell_name", "cell", "barcode")
 
-# Names that mean the same in any format. They are tried after the format's own.
+# Names that mean the same in any format. They are tried after the format's own, as are those of roles.py.
 COMMON: Mapping[str, tuple[Recipe, ...]] = {
-    "subject_id": SUBJECT_NAMES,
-    "sample_id": SAMPLE_NAMES,
     "cell_id": CELL_NAMES,
     "is_cell": ("putative_cell",),
     "c_call": ("c_gene", "isotype"),
@@ -129,24 +128,44 @@ CELL_RANGER = Format(
     },
 )
 
+_MIXCR_HITS = ("all{}HitsWithScore", "All {} hits", "best{}Hit", "best{}Gene", "all{}Hits", "all{}Genes")
+_MIXCR_REGIONS = ("FR1", "CDR1", "FR2", "CDR2", "FR3", "CDR3", "FR4")
+_IMPUTED = ("nSeqImputed{}", "nSeq{}Imputed")
+
+
+def _mixcr_regions(pattern: str) -> str:
+    return "+".join(map(pattern.format, _MIXCR_REGIONS))
+
+
+def _mixcr_pieces(function: Callable[..., pa.Array], *alternatives: str) -> tuple[Converted, ...]:
+    """The junction and the V gene follow, which tell where each piece lies."""
+    junctions, genes = (
+        (name.format("CDR3") for name in ("nSeq{}", *_IMPUTED)),
+        (name.format("V") for name in _MIXCR_HITS),
+    )
+    return _from(function, *map("+".join, product(alternatives, junctions, genes)))
+
+
 MIXCR = Format(
     "MiXCR clones",
     {
         "sample_id": ("tagValueSAMPLE",),
         "cell_id": (Converted(convert.joined_barcode, (), more="tagvaluecell.*"),),
-        **_calls(
-            convert.best_hits,
-            *("all{}HitsWithScore", "All {} hits", "best{}Hit", "best{}Gene", "all{}Hits", "all{}Genes"),
+        **_calls(convert.best_hits, *_MIXCR_HITS),
+        "junction": (
+            *_from(convert.without_missing, "nSeqCDR3"),
+            *_from(convert.as_read, *(name.format("CDR3") for name in _IMPUTED)),
         ),
-        "junction": _from(convert.without_missing, "nSeqCDR3", "nSeqImputedCDR3", "nSeqCDR3Imputed"),
         "junction_aa": _from(convert.without_missing, "aaSeqCDR3", "aaSeqImputedCDR3", "aaSeqCDR3Imputed"),
         "productive": tuple(
             Converted(convert.has_no_stop, (junction,), more=r"aaseq(imputed)?(fr\d|cdr[12]|vdjregion)(imputed)?")
             for junction in ("aaSeqCDR3", "aaSeqImputedCDR3", "aaSeqCDR3Imputed")
         ),
-        "sequence": (  # never the imputed regions, whose bases were copied from the germline
-            *_from(convert.longest_target, "targetSequences", "clonalSequence", "nSeqVDJRegion"),
-            *_from(convert.joined_regions, "nSeqFR1+nSeqCDR1+nSeqFR2+nSeqCDR2+nSeqFR3+nSeqCDR3+nSeqFR4"),
+        "sequence": (
+            *_mixcr_pieces(convert.joined_targets, "targetSequences", "clonalSequence", "nSeqVDJRegion"),
+            *_mixcr_pieces(convert.regions_as_targets, _mixcr_regions("nSeq{}")),
+            *_from(convert.read_stretch, *(name.format("VDJRegion") for name in _IMPUTED)),
+            *_from(convert.read_stretch, *map(_mixcr_regions, _IMPUTED)),
         ),
         "duplicate_count": ("cloneCount", "readCount"),
         "umi_count": ("uniqueMoleculeCount", "uniqueUMICount", "uniqueTagCountMolecule", "uniqueTagCountUMI"),
@@ -164,6 +183,18 @@ VDJTOOLS = Format(
         "duplicate_count": ("count",),
     },
     marks=("freq",),
+)
+
+VDJTOOLS_IN_WORDS = Format(  # as immunarch and the first MiTCR export it
+    "VDJtools",
+    {
+        **_calls(convert.without_missing, "{} Segments", "{} Segment"),
+        "junction": ("N Sequence",),
+        "junction_aa": ("AA Sequence",),
+        "productive": _from(convert.has_no_stop, "AA Sequence"),
+        "duplicate_count": ("Seq. Count",),
+    },
+    marks=("N Sequence",),
 )
 
 TRUST4_REPORT = Format(
@@ -199,13 +230,30 @@ RHAPSODY = Format(
         **_calls(convert.without_missing, "{}_gene_Dominant", "{}_gene"),
         "junction": _from(
             convert.junction_around,
-            "FR3_Nucleotide_Dominant+CDR3_Nucleotide_Dominant+FR4_Nucleotide_Dominant",
-            "FR3_Nucleotide+CDR3_Nucleotide+FR4_Nucleotide",
+            "CDR3_Nucleotide_Dominant+V_gene_Dominant+FR3_Nucleotide_Dominant+FR4_Nucleotide_Dominant",
+            "CDR3_Nucleotide+V_gene+FR3_Nucleotide+FR4_Nucleotide",
+            *("CDR3_Nucleotide_Dominant+V_gene_Dominant", "CDR3_Nucleotide+V_gene"),
         ),
         "sequence": ("Full_Contig_Nucleotide_Trimmed", "VDJ_Nucleotide_Trimmed"),
         "umi_count": ("Molecule_Count",),
         "consensus_count": ("Read_Count",),
     },
+)
+
+RHAPSODY_CELLS = Format(
+    "BD Rhapsody cells",
+    {
+        **_calls(convert.without_missing, "BCR_Heavy_{}_gene_Dominant"),
+        **{f"{gene}_call_light": _from(convert.without_missing, f"BCR_Light_{gene}_gene_Dominant") for gene in "vj"},
+        **{
+            name: _from(convert.junction_around, f"BCR_{chain}_CDR3_Nucleotide_Dominant+BCR_{chain}_V_gene_Dominant")
+            for name, chain in (("junction", "Heavy"), ("junction_light", "Light"))
+        },
+        "productive": _from(convert.has_no_stop, "BCR_Heavy_CDR3_Translation_Dominant"),
+        "umi_count": ("BCR_Heavy_Molecule_Count",),
+        "consensus_count": ("BCR_Heavy_Read_Count",),
+    },
+    row_is_cell=True,
 )
 
 _IMGT_REGIONS = ("V-D-J-REGION+V-J-REGION", "V-D-J-REGION")  # a light chain is in the second
@@ -233,36 +281,35 @@ IMMUNARCH = Format(
         "cell_id": (),  # a row is a clonotype, and its Barcode lists all its cells
     },
 )
-IMMUNARCH_PAIRED = Format(
-    "paired immunarch",
-    {
-        **IMMUNARCH.columns,
-        "v_call_light": _from(_LIGHT, "V.name+V.name"),
-        "j_call_light": _from(_LIGHT, "J.name+V.name"),
-        "junction_light": _from(_LIGHT, "CDR3.nt+V.name"),
-    },
-    marks=("chain",),
+_IMMUNARCH_LIGHT = {
+    "v_call_light": _from(_LIGHT, "V.name+V.name"),
+    "j_call_light": _from(_LIGHT, "J.name+V.name"),
+    "junction_light": _from(_LIGHT, "CDR3.nt+V.name"),
+}
+IMMUNARCH_PAIRED = tuple(  # with either column, the clonotypes come from cells
+    Format("paired immunarch", {**IMMUNARCH.columns, **_IMMUNARCH_LIGHT}, marks=(mark,))
+    for mark in ("chain", "Barcode")
 )
 
 
-def _screpertoire(genes: str, own: str, part: int, *, joined: str) -> tuple[Converted, ...]:
+def _screpertoire(pick: convert.Conversion, part: int, *own: str, joined: str) -> tuple[Converted, ...]:
     """From one chain's own column or, in a Seurat object's table, from its half of the column for both."""
-    pick = partial(convert.dotted_gene, segment=genes) if genes else convert.without_missing
-    return (*_from(pick, own), *_from(partial(convert.half, part=part, then=pick), joined))
+    pick = partial(convert.first_chain, then=pick) if part else pick
+    return (*_from(pick, *own), *_from(partial(convert.half, part=part, then=pick), joined))
 
 
+_GENE_IN = {gene: partial(convert.dotted_gene, segment=gene) for gene in "vdjc"}
+_ROW_NAMES = ("", "Unnamed: 0", "rownames")  # as R writes them, and as pandas reads that
 SCREPERTOIRE = Format(
     "scRepertoire",
     {
-        **{f"{gene}_call": _screpertoire(gene, "IGH", 0, joined="CTgene") for gene in "vdjc"},
-        **{f"{gene}_call_light": _screpertoire(gene, "IGLC", 1, joined="CTgene") for gene in "vj"},
-        "junction": _screpertoire("", "cdr3_nt1", 0, joined="CTnt"),
-        "junction_aa": _screpertoire("", "cdr3_aa1", 0, joined="CTaa"),
-        "junction_light": _screpertoire("", "cdr3_nt2", 1, joined="CTnt"),
-        "productive": (
-            *_from(convert.has_no_stop, "cdr3_aa1"),
-            *_from(partial(convert.half, part=0, then=convert.has_no_stop), "CTaa"),
-        ),
+        "cell_id": (*CELL_NAMES, *_ROW_NAMES),
+        **{f"{gene}_call": _screpertoire(_GENE_IN[gene], 0, "IGH", "chain1_genes", joined="CTgene") for gene in "vdjc"},
+        **{f"{g}_call_light": _screpertoire(_GENE_IN[g], 1, "IGLC", "chain2_genes", joined="CTgene") for g in "vj"},
+        "junction": _screpertoire(convert.without_missing, 0, "cdr3_nt1", "chain1_nt", joined="CTnt"),
+        "junction_aa": _screpertoire(convert.without_missing, 0, "cdr3_aa1", "chain1_aa", joined="CTaa"),
+        "junction_light": _screpertoire(convert.without_missing, 1, "cdr3_nt2", "chain2_nt", joined="CTnt"),
+        "productive": _screpertoire(convert.has_no_stop, 0, "cdr3_aa1", "chain1_aa", joined="CTaa"),
     },
     row_is_cell=True,
 )
@@ -274,7 +321,7 @@ TAKARA = Format(
         "junction": ("CDR3 Sequence",),
         "junction_aa": ("CDR3 Amino Acid Sequence",),
         "productive": _from(convert.has_no_stop, "CDR3 Amino Acid Sequence"),
-        "sequence": _from(convert.longest_target, "Clonal Sequence"),
+        "sequence": _from(convert.joined_targets, "Clonal Sequence+CDR3 Sequence+V segment"),
         "duplicate_count": ("Read Count",),
     },
 )
@@ -287,7 +334,7 @@ def formats_to_try(header: list[str]) -> tuple[Format, ...]:
     airr_like = CHANGEO if {"V_CALL", "JUNCTION"} <= set(header) else AIRR
     return (
         *(OAS_UNPAIRED, PARSE, airr_like, CELL_RANGER, MIXCR, VDJTOOLS, TRUST4_REPORT, IMMUNOSEQ, RHAPSODY),
-        *(OAS_PAIRED, IMGT, IMMUNARCH_PAIRED, IMMUNARCH, SCREPERTOIRE, TAKARA),
+        *(OAS_PAIRED, IMGT, *IMMUNARCH_PAIRED, IMMUNARCH, SCREPERTOIRE, TAKARA, RHAPSODY_CELLS, VDJTOOLS_IN_WORDS),
     )
 
 
@@ -304,7 +351,29 @@ WRONG_TABLES = {
         "AA JUNCTION",
         "Orientation",
     ): "IMGT's summary, which has no junction bases; give 3_Nt-sequences.txt",
+    ("clone_id", "naive_junction", "tree_mutations"): "a table of ancestors; the sequences are in rows.tsv beside it",
+    ("clone_id", "node", "parent"): "a table of the nodes of trees; the sequences are in rows.tsv beside it",
+}
+# Files that are no tables at all: how their text starts, and what to say.
+WRONG_FILES = {
+    r"<(!doctype|html|\?xml|svg)": "a page or a figure, for a browser; give the table that it was made from",
+    r'\{\s*"format":\s*"clonelink': "a model; `clonelink clones` takes it after --model",
+    r'\{\s*"schema_version"': "the summary of a run; `clonelink report` takes it after --run, beside that run's table",
+    r'[{\[]\s*["{]': "JSON; give the table of rearrangements",
+    r"\(.*:\d": "a tree in Newick's format; give the table of sequences",
+    "%%MatrixMarket": "an expression matrix; `clonelink iterate` takes its folder",
+    r"(.*[\t,;])?\W*(file|filename|path|filepath)\W*([\t,;].*)?\n": "a sample sheet; give it after --sample-sheet",
 }
 
 # Every name that some job reads, and so that --column can give a meaning to.
-KNOWN_NAMES = (*AIRR_COLUMNS, "repertoire_id", "dominant", "clone_id", "germline_alignment_d_mask")
+KNOWN_NAMES = (
+    *AIRR_COLUMNS,
+    "repertoire_id",
+    "library",
+    "dominant",
+    "is_observed",
+    "clone_id",
+    "cdr3",
+    "cdr3_aa",
+    "germline_alignment_d_mask",
+)

@@ -1,0 +1,1 @@
+"""How each tool lays its table out, and how that is read as AIRR."""

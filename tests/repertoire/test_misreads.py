@@ -188,7 +188,7 @@ def test_a_stand_in_for_no_clone(stand_in):
     ids = np.where(rows.index < 40, stand_in, rows.true_clone.astype(str))
     table = clonelink.clone_table(rows.assign(clone_id=ids))
     assert (table["size"].sum(), len(table)) == (20, rows.true_clone[40:].nunique())
-    assert (clonelink.lineages(rows.assign(clone_id=ids)).rows.lineage_note == "no_clone").sum() == 40
+    assert len(clonelink.lineages(rows.assign(clone_id=ids)).no_clone) == 40
 
 
 def test_ids_that_were_counted_in_each_subject_are_no_splits(grouped, tmp_path):

@@ -7,7 +7,7 @@ from pathlib import Path
 from clonelink._core.annotator import COLUMNS
 from clonelink.airr.annotated import READ_COLUMNS, AnnotatedTable
 from clonelink.airr.contigs import Contigs, ContigTable, share_of_contigs
-from clonelink.airr.layouts.advice import with_advice
+from clonelink.airr.layouts.advice import refuse_page, with_advice
 from clonelink.airr.layouts.formats import CELL_RANGER
 from clonelink.airr.layouts.recognition import has_only_sequences, recognising
 from clonelink.airr.reads import ReadsTable, first_record
@@ -42,6 +42,7 @@ def open_as_given(inputs: Sequence[Input], required: Sequence[str], renames: Map
     firsts = list(map(first_record, files))
     sources = []
     for listed, file, first in zip(inputs, files, firsts, strict=True):
+        refuse_page(file)
         lacking = recognising([name for name in required if name not in listed.constants], renames)
         try:
             table = (

@@ -68,8 +68,10 @@ def refuse_hidden_libraries(chains: Chains, threads: int) -> None:
     for source, span in chains.repertoire.spans():
         rows = rows_where(doublets[span]) + span.start
         rows = rows[group_numbers(cells.of_row[rows]) < _JUDGED_CELLS]
-        known = {*TYPES, *map(source.origin, AIRR_COLUMNS)}
-        positions = [at for at, name in enumerate(source.table.header) if name and name not in known]
+        known = {*TYPES, *AIRR_COLUMNS, *map(source.origin, AIRR_COLUMNS)}
+        positions = [
+            at for at, name in enumerate(source.table.header) if name and name.rpartition("previous_")[2] not in known
+        ]
         if not (len(rows) and positions):
             continue
 

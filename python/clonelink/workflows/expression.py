@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from clonelink.airr.layouts.advice import refuse_document
+from clonelink.airr.layouts.advice import refuse_page
 from clonelink.airr.layouts.recognition import recognising
 from clonelink.errors import DataError, OptionError
 from clonelink.expression.agreement import Labels, agreement
@@ -141,9 +141,9 @@ def _dataset(data: Any, keywords: Keywords) -> Dataset:
 
 def _read_dataset(source: InputFile, options: MatrixOptions, threads: int) -> Dataset:
     """A repertoire has columns of numbers too, so it could pass for a matrix."""
+    refuse_page(source)
     if source.magic[:1] not in (b"\x89", b"%"):  # HDF5 and Matrix Market
         lines = [line for line in islice(source.head(), 3) if len(line.text) < _LONGEST_HEADER]
-        refuse_document("\n".join(line.text for line in lines), source.name)
         if any(not recognising(("v_call", "j_call"), {})(line.cells(sign)) for line in lines for sign in DELIMITERS):
             raise DataError(f"{source.name}: this is a table of receptor sequences; `clonelink clones` groups them")
     return read_dataset(source, options, threads)

@@ -13,7 +13,7 @@ import pyarrow as pa
 
 from clonelink import _core
 from clonelink.airr.columns import ReadMore
-from clonelink.airr.layouts.advice import refuse_wrong_file
+from clonelink.airr.layouts.advice import refuse_page, refuse_wrong_file
 from clonelink.airr.reads import ReadsTable, first_record
 from clonelink.airr.source import Source
 from clonelink.airr.writer import NewColumns, write_rows
@@ -82,6 +82,7 @@ def _open_queries(given: Inputs) -> Table:
     if given.frame is not None:
         return checked(FrameTable(given.frame), lacking)
     file = InputFile(given.files[0].path)
+    refuse_page(file)
     try:
         return checked(ReadsTable(file, first), lacking) if (first := first_record(file)) else open_table(file, lacking)
     except HeaderError as error:

@@ -11,6 +11,7 @@ from clonelink.airr.layouts.formats import WRONG_FILES, WRONG_TABLES
 from clonelink.airr.standard import as_number
 from clonelink.arrays import MISSING
 from clonelink.errors import DataError
+from clonelink.tables.input_file import InputFile
 from clonelink.tables.table import HeaderError, plain_name
 
 # What the plain name of a column looks like if it may hold this.
@@ -42,18 +43,21 @@ def refuse_wrong_table(name: str, header: Sequence[str]) -> None:
             raise DataError(f"{name}: this is {advice}")
 
 
-def refuse_document(start: str, name: str) -> None:
-    """For a text that begins so."""
-    for pattern, advice in WRONG_FILES.items():
-        if re.match(pattern, start.lstrip(), re.IGNORECASE):
-            raise DataError(f"{name}: this is {advice}")
+def refuse_page(file: InputFile) -> None:
+    """Before any header is sought, since some line of a long page passes for one."""
+    if not file.members and file.magic.lower().startswith((b"<!doctyp", b"<html", b"<?xml", b"<svg")):
+        raise DataError(f"{file.name}: this is a page or a figure, for a browser; give the table that it was made from")
 
 
 def refuse_wrong_file(error: HeaderError, name: str) -> None:
     """For any reader of sequences."""
-    refuse_document(error.start, name)
+    if any(map(looks_annotated, error.header)) and len(error.header) > 1 and not error.start.startswith(("{", "[")):
+        return
+    for pattern, advice in WRONG_FILES.items():
+        if re.match(pattern, error.start.lstrip(), re.IGNORECASE):
+            raise DataError(f"{name}: this is {advice}")
     numeric = [column for column, values in error.values.items() if _mostly(list(map(bool, map(as_number, values))))]
-    if len(numeric) >= max(_MATRIX_SHARE * len(error.header), 2) and not any(map(looks_annotated, error.header)):
+    if len(numeric) >= max(_MATRIX_SHARE * len(error.header), 2):
         raise DataError(
             f"{name}: this is a matrix of numbers, not of sequences; `clonelink iterate` clusters expression"
         )
@@ -94,7 +98,8 @@ def residue_options(column: str, values: Sequence[str]) -> str:
 
 def _guesses(columns: Mapping[str, Sequence[str]], missing: Sequence[str]) -> Iterator[str]:
     for lacking in missing:
-        kind, wants_residues = lacking.removesuffix("_aa"), lacking.endswith("_aa")
+        wants_residues = lacking in ("junction_aa", "cdr3_aa")
+        kind = "junction" if wants_residues else lacking
         found = [
             (name, column)
             for name, pattern in _VALUES.get(kind, {}).items()

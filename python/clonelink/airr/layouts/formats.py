@@ -356,7 +356,6 @@ WRONG_TABLES = {
 }
 # Files that are no tables at all: how their text starts, and what to say.
 WRONG_FILES = {
-    r"<(!doctype|html|\?xml|svg)": "a page or a figure, for a browser; give the table that it was made from",
     r'\{\s*"format":\s*"clonelink': "a model; `clonelink clones` takes it after --model",
     r'\{\s*"schema_version"': "the summary of a run; `clonelink report` takes it after --run, beside that run's table",
     r'[{\[]\s*["{]': "JSON; give the table of rearrangements",

@@ -30,6 +30,8 @@ def test_summary(cli, small, tmp_path):
     assert {key: summary[key] for key in expected} == expected
     assert summary["options"]["linkage"] == "single"
     read = "Read 4 rows of AIRR: 1 subject (no column), 2 samples (sample_id), no cells\n"
+    read += "No column names the subjects, so the 2 samples were taken to be of one person. If they are of several, "
+    read += "say which column tells them apart, with --column subject_id=COLUMN\n"
     assert (run.out, run.err) == ("", read + "3 of 4 rows in 2 clones\nWithout a clone: no_junction 1\n")
 
 

@@ -188,6 +188,7 @@ def test_a_long_pass_gets_a_bar_for_the_pairs_that_are_left(monkeypatch):
         complete.set()
 
     monkeypatch.setattr(pair_progress, "progress", bar)
+    monkeypatch.setattr(pair_progress, "shows_progress", lambda: True)
     monkeypatch.setattr(pair_progress, "_SECONDS_BETWEEN_LOOKS", 0.001)
     with pair_progress.pair_progress(junctions):
         assert complete.wait(30)

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import clonelink
 from clonelink import ClonelinkError, OptionError, _core
-from clonelink.germline.genes import HUMAN
+from clonelink.germline.genes import HUMAN, MOUSE
 from clonelink.germline.reference import load_germlines
 from clonelink.matching.domains import domains_in, translated
 from clonelink.matching.headings import read_headings
@@ -91,6 +91,17 @@ def test_a_repertoire_by_any_convention(column, written):
     assert found(rows, rows) == list("abc")
 
 
+def test_a_cdr3_that_ends_in_f_keeps_it_where_no_value_has_the_w():
+    rows = pd.DataFrame({"sequence_id": list("abc"), "junction_aa": [f"C{FIRST}W", f"C{SECOND}W", "CARGGSYFDFW"]})
+    assert found(pd.DataFrame({"CDRH3": rows.junction_aa.str[:-1]}), rows) == list("abc")
+
+
+def test_a_gene_is_not_judged_by_the_names_of_another_species():
+    mouse = next(gene for gene in load_germlines().genes if gene.set == MOUSE and gene.name.startswith("IGHV"))
+    chain = mouse.bases[mouse.anchor % 3 : mouse.anchor + 3] + bases(FIRST + "WGQGTTLTVSS")
+    assert clonelink.search(pd.DataFrame({"VH": [chain]}), ROWS).same_v_gene.isna().tolist() == [True] * 3
+
+
 def test_the_repertoire_settles_what_one_value_cannot():
     query = pd.DataFrame({"CDRH3": ["CTGDYYSNWFDP"]})
     rows = pd.DataFrame({"sequence_id": ["x", "y"], "junction_aa": ["CCTGDYYSNWFDPW", "CTGDYYSNWFDPW"]})
@@ -148,7 +159,7 @@ def test_a_fasta_file_with_both_chains(cli, tmp_path, names, chains):
     (tmp_path / "q.fa").write_text("".join(reversed(records)))
     call = ("search", tmp_path / "q.fa", write_tsv(ROWS, tmp_path / "r.tsv"), "-o", tmp_path / "hits.tsv")
     said = cli(*call).err
-    assert "1 queries, 1 with a light chain; reading sequence as whole chains" in said
+    assert "1 queries, 1 with a light chain; reading sequence_id as names, sequence as whole chains" in said
     assert "another light chain: 1;" in said
     columns = ["sequence_id", "query_id", "identity_light", "same_v_gene", "clone_rows", "clone_hits"]
     assert read_tsv(tmp_path / "hits.tsv")[columns].to_numpy().tolist() == [

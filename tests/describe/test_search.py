@@ -159,6 +159,8 @@ def test_wrong_calls():
             clonelink.search(queries, repertoire(), identity=identity)
     with pytest.raises(DataError, match="no query has a CDR3"):
         clonelink.search(queries.assign(cdr3_aa="ND"), repertoire())
+    with pytest.raises(DataError, match="no row has a CDR3"):
+        clonelink.search(queries, repertoire(junction=["TGTA"]))
     with pytest.raises(DataError, match="junction"):
         clonelink.search(queries, repertoire().drop(columns="junction"))
     with pytest.raises(ValueError, match="wrong size"):

@@ -240,14 +240,9 @@ def test_a_row_of_another_lineage_stays_out():
     assert found.lineages.tree_mutations.tolist() == [2]
 
 
-def test_a_table_without_sequences_or_clones(run, cli, tmp_path):
+def test_a_table_without_sequences_or_clones(run):
     rows = clone([V, V]).drop(columns="sequence")
-    said = cli(
-        "lineages", write_tsv(rows, tmp_path / "in.tsv"), "-o", tmp_path / "out", "--report", tmp_path / "r.html"
-    )
-    assert "no row could be aligned" in said.err
-    assert read_tsv(tmp_path / "out/rows.tsv").lineage_note.str.match("no_(sequence|alignment)").all()
-    assert json.loads((tmp_path / "out/clones.json").read_text())["Clone"] == []
+    assert "there can be no ancestors or trees" in run(rows, status=1)
     assert "clone_id" in run(rows.drop(columns="clone_id"), status=1)
     assert "no row has a clone_id" in run(rows.assign(clone_id=""), status=1)
 

@@ -26,6 +26,7 @@ _WHOLE_V = 90  # residues up to the cysteine, which nearly every V gene has
 _MUTATED = 0.25  # the share of residues that may be anything, as in the most mutated antibodies
 # Natural logarithms of the odds against chance. The second is what a lone tryptophan at the very end gives.
 _LEAST_THIRD, _LEAST_FOURTH = 12, 2.5
+_OTHER_SPECIES = 5  # residues; mutations alone seldom bring a chain this much closer to a stranger's gene
 _LONGEST_CDR3 = 70  # as in cattle
 _COMPLEMENT = str.maketrans("ACGT", "TGCA")
 
@@ -62,14 +63,17 @@ class VGenes:
         named = [(gene, parse_call(gene.name, CallOptions())[0]) for gene in _genes("V")]
         sets = sorted({gene.set for gene, _ in named})
         species = max(sets, key=lambda own: len({name for gene, name in named if gene.set == own} & {*used_names}))
-        self._names = np.array([name for gene, name in named if gene.set == species])
-        self._proteins = _before_junction([gene for gene, _ in named if gene.set == species], _WHOLE_V)
+        self._names = np.array([name for _, name in named])
+        self._is_own = np.array([gene.set == species for gene, _ in named])
+        self._proteins = _before_junction([gene for gene, _ in named], _WHOLE_V)
 
     def closest(self, domain: Domain) -> tuple[str, ...]:
-        """All that tie."""
+        """All that tie. None if another species fits far better, since species use the same names for other genes."""
         own = _codes(domain.v_region[-_WHOLE_V:])
         matches = (self._proteins[:, _WHOLE_V - len(own) :] == own).sum(axis=1)
-        return tuple(np.unique(self._names[matches == matches.max()]).tolist())
+        best = matches[self._is_own].max()
+        names = np.unique(self._names[self._is_own & (matches == best)])
+        return tuple(names.tolist()) if matches.max() - best < _OTHER_SPECIES else ()
 
 
 @cache

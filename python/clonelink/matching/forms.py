@@ -68,7 +68,10 @@ class Loops:
 
     def cut(self, form: Form) -> list[tuple[str, int]]:
         """Each value without the conserved ends, and how many residues of IMGT's CDR3 it lacks at its start."""
-        return [self._cut(JUNCTION if self._is_junction_anyway(value) else form, value) for value in self.values]
+        is_mixed = form in (IMGT, KABAT)  # where every value keeps one end, the other is likely its own residue
+        return [
+            self._cut(JUNCTION if is_mixed and self._is_junction_anyway(each) else form, each) for each in self.values
+        ]
 
     def _cut(self, form: Form, value: str) -> tuple[str, int]:
         start, end = _START.match(value), _END.fullmatch(value)

@@ -62,8 +62,8 @@ def make_queries(table: QueryTable, forms: Mapping[Heading, Form]) -> list[Query
 
 def _of_row(table: QueryTable, cdr3s: Mapping[Heading, list[tuple[str, int]]], row: int) -> Iterator[Query]:
     """One, unless the row has the two heavy chains of a bispecific antibody."""
-    name, cell = (table.texts[kind][row] if kind in table.texts else "" for kind in ("name", "cell"))
-    name = name or f"row {row + 1}"
+    texts = {heading.kind: column[row] for heading, column in reversed(table.texts.items())}
+    name, cell = texts.get("name") or f"row {row + 1}", texts.get("cell", "")
 
     def given(is_light: bool) -> Chain:
         def first_genes(kind: str) -> Genes:
@@ -121,6 +121,7 @@ def _paired(queries: list[Query]) -> list[Query]:
 
 def _understood(table: QueryTable, forms: Mapping[Heading, Form], queries: list[Query]) -> str:
     meanings = chain(
+        ((heading, f"{heading.kind}s") for heading in table.texts),
         ((heading, str(form)) for heading, form in forms.items()),
         ((heading, "whole chains") for heading in table.chains),
         ((heading, f"{heading.kind.upper()} genes") for heading in table.genes),

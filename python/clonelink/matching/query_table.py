@@ -11,7 +11,7 @@ from clonelink.germline.calls import parse_call
 from clonelink.germline.options import CallOptions
 from clonelink.matching.domains import translated
 from clonelink.matching.forms import Loops
-from clonelink.matching.headings import Heading, Kind, read_headings
+from clonelink.matching.headings import Heading, read_headings
 from clonelink.tables.open_table import read_columns
 from clonelink.tables.table import Table
 
@@ -36,14 +36,14 @@ class QueryTable:
         read = read_columns(table, [heading.column for heading in headings])
         cells = {column: [(text or "").strip() for text in texts.to_pylist()] for column, texts in read.items()}
         self.rows = len(cells[headings[0].column])
-        self.texts: dict[Kind, list[str]] = {}  # the names and the cells
+        self.texts: dict[Heading, list[str]] = {}  # the names and the cells
         self.genes: dict[Heading, list[Genes]] = {}
         self.loops: dict[Heading, Loops] = {}
         self.chains: dict[Heading, list[str]] = {}  # as protein or DNA
         for heading in headings:
             own = cells[heading.column]
             if heading.kind in ("name", "cell"):
-                self.texts.setdefault(heading.kind, own)
+                self.texts[heading] = own
             elif heading.kind in ("v", "j"):
                 if any(genes := [_as_genes(call, heading.kind.upper(), heading.is_light) for call in own]):
                     self.genes[heading] = genes

@@ -10,6 +10,7 @@ from clonelink import _core
 from clonelink.airr.columns import Needs
 from clonelink.arrays import Counts, Groups, Places, Rows, rows_where
 from clonelink.describe.texts import first_filled, texts_at
+from clonelink.errors import DataError
 from clonelink.germline.calls import Calls, is_among
 from clonelink.germline.options import CallOptions
 from clonelink.matching.forms import IMGT, JUNCTION, Form, Loops
@@ -40,6 +41,8 @@ class Targets:
         sides = (_COLUMNS, _BESIDE)[: len(self._suffixes)]
         self.cdr3s = pa.chunked_array([part for columns in sides for part in self._cdr3s(columns)], pa.large_string())
         self.lengths: Counts = np.concatenate(list(map(lengths_of, self.cdr3s.chunks)))
+        if not self.lengths.any():
+            raise DataError(f"{repertoire.name}: no row has a CDR3, as amino acids or as bases in frame")
 
     @cached_property
     def v(self) -> Calls:

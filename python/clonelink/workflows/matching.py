@@ -98,7 +98,8 @@ def _open(inputs: Inputs) -> list[Source]:
             return inputs.open([column])
         except DataError as error:
             refusals.append(error)
-    raise min(refusals, key=lambda error: "--sequence-column" in str(error))
+    refusal = min(refusals, key=lambda error: "--sequence-column" in str(error))
+    raise DataError(f"{refusal} (the antibodies come first, and then the repertoire)")
 
 
 def _made_together(make: Callable[[slice], ResultTable]) -> NewColumns:

@@ -46,6 +46,7 @@ REASONS = {
     "extra_heavy_chain": "The cell has a better heavy chain than this one.",
     "extra_light_chain": "The cell has a far stronger light chain than this one.",
     "low_confidence": "The input marks the contig as of low confidence.",
+    "not_observed": "The input marks the row as an ancestor that was inferred.",
     "no_heavy_chain": "The cell has no usable heavy chain.",
 }
 

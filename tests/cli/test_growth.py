@@ -3,6 +3,7 @@
 import resource
 import subprocess
 import sys
+import zipfile
 
 import openpyxl
 import pandas as pd
@@ -58,3 +59,23 @@ def test_a_stray_cell_far_from_the_table(tmp_path, cell):
     book.active[cell] = "x"
     book.save(tmp_path / "in.xlsx")
     assert "delete the stray cells" in capped("clones", tmp_path / "in.xlsx", "-o", tmp_path / "out.tsv", status=1)
+
+
+@pytest.mark.parametrize("is_stray", [False, True])
+def test_a_stray_cell_in_an_open_document(tmp_path, is_stray):
+    def row(*texts, before=""):
+        cells = (
+            f'<table:table-cell office:value-type="string"><text:p>{text}</text:p></table:table-cell>' for text in texts
+        )
+        return f"<table:table-row>{before}{''.join(cells)}</table:table-row>"
+
+    gap = '<table:table-cell table:number-columns-repeated="77"/>'
+    rows = row("v_call", "j_call", "junction") + row("IGHV1-2", "IGHJ4", JUNCTION)
+    rows += f'<table:table-row table:number-rows-repeated="1048000">{gap}</table:table-row>'
+    rows += row("x", before=gap) * is_stray
+    with zipfile.ZipFile(tmp_path / "in.ods", "w") as book:
+        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        book.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        book.writestr("content.xml", f'<office:body><table:table table:name="a">{rows}</table:table></office:body>')
+    said = capped("clones", tmp_path / "in.ods", "-o", tmp_path / "out.tsv", status=int(is_stray))
+    assert ("row 1,048,003 and column 78" if is_stray else "1 of 1 rows") in said

@@ -151,6 +151,14 @@ def test_a_wrong_file_is_named(cli, files, tmp_path, command, name, message):
     assert not (tmp_path / "out").exists()
 
 
+def test_annotating_nothing_is_an_error_unless_the_reasons_are_asked_for(cli, tmp_path):
+    (tmp_path / "a.fa").write_text(">a\n" + "ACGTTGCA" * 30)
+    call = ("annotate", tmp_path / "a.fa", "--species", "human", "-o", tmp_path / "out.tsv")
+    assert "no read could be annotated: no_v_gene 1" in cli(*call, status=1).err
+    cli(*call, "--failed", tmp_path / "failed.tsv")
+    assert read_tsv(tmp_path / "failed.tsv").annotation_note.tolist() == ["no_v_gene"]
+
+
 def test_an_archive_loses_no_table(cli, tmp_path):
     table, call = write_tsv(CLEAN, tmp_path / "a.tsv"), ("clones", tmp_path / "all.zip", "-o", tmp_path / "out.tsv")
     with zipfile.ZipFile(tmp_path / "all.zip", "w") as archive:

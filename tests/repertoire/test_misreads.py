@@ -146,8 +146,9 @@ _PAIRED = {
 
 
 @pytest.mark.parametrize("layout", _PAIRED)
-def test_both_chains_and_the_barcode_in_one_row(grouped, layout):
-    found, _ = grouped(pd.DataFrame(_PAIRED[layout]))
+@pytest.mark.parametrize("separator", [",", ", "])
+def test_both_chains_and_the_barcode_in_one_row(grouped, layout, separator):
+    found, _ = grouped(pd.DataFrame(_PAIRED[layout]).to_csv(index=False).replace(",", separator).encode())
     assert (found.junction.tolist(), found.clone_id.tolist()) == ([JUNCTION] * 2, ["1", "2"])
     assert [(light[3:-3], light[-3:-1]) for light in found.junction_light] == [
         (LIGHT[3:-3], "TT"),

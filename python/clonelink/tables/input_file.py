@@ -174,7 +174,9 @@ class InputFile:
         from clonelink.tables import containers  # noqa: PLC0415
 
         if containers.is_workbook(stored, self.name):
-            self._sheets = containers.read_sheets(stored, self.name)
+            from clonelink.tables.workbooks.sheets import read_sheets  # noqa: PLC0415
+
+            self._sheets = read_sheets(stored, self.name)
         self.members = containers.zip_members(stored, self.name) if self._sheets is None else list(self._sheets)
 
     def _choose(self, member: str) -> None:

@@ -13,6 +13,7 @@ from clonelink._core.annotator import COLUMNS, NOTES
 from clonelink.airr.annotated import READ_COLUMNS, AnnotatedPart, AnnotatedTable
 from clonelink.airr.opening import open_as_given
 from clonelink.airr.source import Source
+from clonelink.errors import DataError
 from clonelink.germline.options import LOCI
 from clonelink.options import FilePath
 from clonelink.progress import progress, step
@@ -52,6 +53,8 @@ def annotate_reads(
         )
         tables = [AnnotatedTable(source, genes) for source in _named_after_files(sources)]
         tally = _write(tables, list(filter(None, files)), inputs.threads, keep)
+        if not (tally.annotated or failed or keep):  # those two ask for the reasons as well
+            raise DataError(f"no read could be annotated: {as_listed(tally.reasons)}")
     tally.tell()
 
 
@@ -83,8 +86,16 @@ class _Tally:
         self._identities += np.bincount(steps, minlength=len(self._identities))
         self._productive += outcomes["productive"].sum()
 
+    @property
+    def annotated(self) -> int:
+        return int(self._notes[0])
+
+    @property
+    def reasons(self) -> dict[str, int]:
+        return {note: int(count) for note, count in zip(NOTES, self._notes, strict=True) if note and count}
+
     def tell(self) -> None:
-        whole = self._notes[0]
+        whole = self.annotated
         line = f"Annotated {whole:,} of {self._notes.sum():,} reads"
         if whole:
             loci = ", ".join(
@@ -93,8 +104,8 @@ class _Tally:
             middle = np.searchsorted(self._identities.cumsum(), whole / 2) / _IDENTITY_STEPS
             line += f": {loci}; {self._productive / whole:.1%} productive; median V identity {middle:.1%}"
         logger.info(line)
-        if rest := {note: int(count) for note, count in zip(NOTES, self._notes, strict=True) if note and count}:
-            logger.info(f"The others: {as_listed(rest)}")
+        if self.reasons:
+            logger.info(f"The others: {as_listed(self.reasons)}")
 
 
 @step("Annotate and write the reads")

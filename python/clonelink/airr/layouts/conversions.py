@@ -32,7 +32,7 @@ def each_distinct(values: pa.Array, rewrite: Callable[[str], str]) -> pa.Array:
 
 def without_missing(values: pa.Array) -> pa.Array:
     missing = as_texts(MISSING).cast(pa.string())
-    filled = pc.fill_null(values, as_text(""))
+    filled = pc.ascii_trim_whitespace(pc.fill_null(values, as_text("")))
     return pc.if_else(pc.is_in(filled, missing), as_text(""), filled)
 
 

@@ -5,6 +5,7 @@ import os
 from timing import CLONELINK, LARGE, row, table
 
 SERVER_CORES = 16
+COHORT_SUBJECTS = 200  # each of which is just large enough for a model of its own
 
 
 def reads(bench, arguments):
@@ -35,7 +36,8 @@ def reads(bench, arguments):
 def cores(bench, arguments):
     """What a second thread gains. The time in which it idles is serial, and limits any number of cores (Amdahl)."""
     table("Input", "One thread", "Two threads", "Gain", "Serial share", f"Most gain from {SERVER_CORES} cores")
-    for path in (*arguments.donors[:1], bench.wide(LARGE)):
+    cohort = bench.simulated(f"cohort{LARGE}.tsv", LARGE, "--subjects", COHORT_SUBJECTS)
+    for path in (*arguments.donors[:1], bench.wide(LARGE), cohort):
         one, two = (bench.discarding(path, "--threads", threads) for threads in (1, 2))
         serial = (2 * two.seconds - two.cpu_seconds) / two.cpu_seconds
         bound = 1 / (serial + (1 - serial) / SERVER_CORES)

@@ -12,18 +12,22 @@ from clonelink.tables.workbooks.extent import extents_of
 
 def read_sheets(stored: BinaryIO, name: str) -> dict[str, list[list[str]]]:
     """The cells of each sheet that has any."""
-    _refuse_stray_cells(stored, name)
+    members = zip_members(stored, name)
+    _refuse_stray_cells(stored, members, name)
+    knows_merges = not members or "xl/workbook.xml" in members  # the library does only in xls and xlsx
     stored.seek(0)
     try:
         book = python_calamine.CalamineWorkbook.from_filelike(stored)
-        sheets = {sheet: _rows(book.get_sheet_by_name(sheet, load_merged_cells=True)) for sheet in book.sheet_names}
+        sheets = {
+            sheet: _rows(book.get_sheet_by_name(sheet, load_merged_cells=knows_merges)) for sheet in book.sheet_names
+        }
     except python_calamine.CalamineError as error:
         raise DataError(f"{name}: the workbook is damaged or needs a password ({error})") from error
     return {sheet: rows for sheet, rows in sheets.items() if rows}
 
 
-def _refuse_stray_cells(stored: BinaryIO, name: str) -> None:
-    for member in zip_members(stored, name):
+def _refuse_stray_cells(stored: BinaryIO, members: list[str], name: str) -> None:
+    for member in members:
         with unpacked(stored, member, name) as stream:
             extents = extents_of(member, stream)
         for extent in extents:

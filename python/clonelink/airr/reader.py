@@ -16,7 +16,6 @@ from clonelink.arrays import MISSING, Categories, Codes
 from clonelink.errors import DataError
 from clonelink.progress import progress, step
 from clonelink.resources import memory_bytes
-from clonelink.tables.arrow import in_few_chunks
 from clonelink.tables.delimited import DelimitedTable
 from clonelink.tables.input_file import Spool
 from clonelink.tables.table import Part, map_parts
@@ -41,7 +40,7 @@ def read_sources(sources: Sequence[Source], needs: Needs, threads: int) -> Colum
     ids = ["sequence_id", *available(["cell_id"])] if is_checked else []
     digested = (name for digest in digests for name in (*digest.columns, available(digest.origins)[0]))
     names = list(dict.fromkeys([*labels, *keys, *texts, *ids, *digested]))
-    plain_texts, texts = texts, [*texts, *(digest.name for digest in digests)]
+    texts += [digest.name for digest in digests]
     vocabularies = {name: _core.rows.Vocabulary(list(MISSING) if name in keys else []) for name in (*labels, *keys)}
     codes: dict[str, list[Codes]] = {name: [] for name in vocabularies}
     chunks: dict[str, list[pa.Array]] = {name: [] for name in texts}
@@ -90,7 +89,6 @@ def read_sources(sources: Sequence[Source], needs: Needs, threads: int) -> Colum
     total = sum(source.rows for source in passed)
     if not 0 < total <= MAX_ROWS:
         raise DataError(f"{name}: over {MAX_ROWS:,} rows" if total else f"{name}: there are no rows")
-    chunks |= {name: in_few_chunks(chunks.pop(name)) for name in plain_texts}
     pa.default_memory_pool().release_unused()  # the parser's buffers, which nothing else can reuse
     joined = {name: np.concatenate(codes.pop(name)) for name in vocabularies}
     read = Columns(

@@ -88,7 +88,7 @@ def _of_row(table: QueryTable, cdr3s: Mapping[Heading, list[tuple[str, int]]], r
 
     def completed(own: Chain, found: list[Domain]) -> list[Chain]:
         if own.cdr3 or not found:
-            return [replace(own, domain=found[0] if found else None)]
+            return [replace(own, domain=found[0]) if found else own]
         first, *others = found
         return [replace(own, cdr3=first.cdr3, domain=first), *(Chain(each.cdr3, domain=each) for each in others)]
 
@@ -104,6 +104,8 @@ def _of_row(table: QueryTable, cdr3s: Mapping[Heading, list[tuple[str, int]]], r
 
 def _paired(queries: list[Query]) -> list[Query]:
     """A heavy and a light chain in rows of their own are one antibody if only they share a cell or a name."""
+    if not any(query.sought.is_light for query in queries):
+        return queries
     namesakes = defaultdict(list)
     for place, query in enumerate(queries):
         namesakes[query.cell or _CHAIN_IN_NAME.sub("", query.name[-200:])].append(place)

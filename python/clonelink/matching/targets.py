@@ -9,14 +9,14 @@ import pyarrow as pa
 from clonelink import _core
 from clonelink.airr.columns import Needs
 from clonelink.arrays import Counts, Groups, Places, Rows, rows_where
-from clonelink.describe.texts import first_filled, texts_at
+from clonelink.describe.texts import first_filled
 from clonelink.errors import DataError
 from clonelink.germline.calls import Calls, is_among
 from clonelink.germline.options import CallOptions
 from clonelink.matching.forms import IMGT, JUNCTION, Form, Loops
 from clonelink.repertoire.all_chains import BESIDE
 from clonelink.repertoire.subjects import Repertoire
-from clonelink.tables.arrow import lengths_of
+from clonelink.tables.arrow import lengths_of, texts_at_sorted
 from clonelink.tables.table import plain_name
 
 logger = logging.getLogger(__name__)
@@ -87,17 +87,27 @@ class Targets:
             for name, (alphabet, usual) in columns.items():
                 if not source.has(name) or (lengths := lengths_of(found)).all():
                     continue
-                texts, reading = self.repertoire.texts[name][span], _core.clones.Reading(alphabet)
-                whole = _core.matching.residues(texts, reading, threads=self.threads)
-                sizes = lengths_of(whole)
-                filled = rows_where(sizes > 0)
-                sample = texts_at(whole, filled[:: len(filled) // _JUDGED_ROWS + 1]).to_pylist()
-                forms = Loops(sample, plain_name(name)).forms()
-                form = next(form for form in forms if form.start != "kabat")  # which no annotator writes
+                texts = self.repertoire.texts[name][span]
+                form = self._form_of(texts, alphabet, name)
                 if form != usual:
                     logger.info(f"{source.name}: reading {source.origin(name)} as {form}")
-                starts = np.full(len(sizes), form.start == "cysteine", np.int32)
-                own = _core.rows.slices(whole, starts, sizes - starts - form.has_end)
+                own = self._without_ends(texts, alphabet, form)
                 found = first_filled([found, own]) if lengths.any() else own
             parts.append(found)
         return parts
+
+    def _form_of(self, texts: pa.ChunkedArray, alphabet: str, name: str) -> Form:
+        filled = rows_where(np.concatenate(list(map(lengths_of, texts.chunks))) > 0)
+        sample = texts_at_sorted(texts, filled[:: len(filled) // _JUDGED_ROWS + 1])
+        residues = _core.matching.residues(sample, _core.clones.Reading(alphabet), threads=1)
+        forms = Loops(residues.to_pylist(), plain_name(name)).forms()
+        return next(form for form in forms if form.start != "kabat")  # which no annotator writes
+
+    def _without_ends(self, texts: pa.ChunkedArray, alphabet: str, form: Form) -> pa.Array:
+        """The kernel can drop both ends as it reads. A lone one takes a second pass."""
+        trim = (form == JUNCTION) * (3 if alphabet == "codons" else 1)
+        residues = _core.matching.residues(texts, _core.clones.Reading(alphabet, trim=trim), threads=self.threads)
+        if form in (JUNCTION, IMGT):
+            return residues
+        starts = np.full(len(residues), form.start == "cysteine", np.int32)
+        return _core.rows.slices(residues, starts, lengths_of(residues) - 1)

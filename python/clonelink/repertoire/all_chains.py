@@ -6,6 +6,7 @@ for each row. No later step needs to know which form a light chain came in.
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from threading import Lock
 from typing import Any, TypeVar
 
@@ -22,6 +23,7 @@ from clonelink.repertoire.subjects import Repertoire
 from clonelink.tables.arrow import texts_at_sorted
 
 BESIDE = "_light"  # ends the name of each column of a row's second chain
+_FEWEST_FOR_A_CHUNK = 100  # rows, whose copying costs about as much as one call into Arrow
 
 Index = TypeVar("Index")
 
@@ -90,6 +92,11 @@ class AllChains:
                 self._indexes[name, index] = None if column is None else index(column, threads)
         return self._indexes[name, index], places
 
+    @cached_property
+    def _junctions_in_one_chunk(self) -> pa.ChunkedArray:
+        """A copy, which spares each of many small parts a visit to every chunk."""
+        return pa.table([self.junctions], [""]).combine_chunks()[0]
+
     def part(self, members: Rows, options: ChainOptions) -> tuple["AllChains", Rows]:
         """These sorted members with their light chains, and the rows that those take."""
         is_kept = np.zeros(self.repertoire.rows, bool)
@@ -98,9 +105,10 @@ class AllChains:
         is_kept[self.rows_of(self.lights[is_own])] = True
         rows = rows_where(is_kept) if is_own.any() else members
         kept = np.concatenate([rows, rows + self.repertoire.rows]) if self.has_chains_beside else rows
-        repertoire = self.repertoire.part(rows, [options.sequence_column, *options.same_length_in])
-        own_junctions = repertoire.texts[options.sequence_column]
-        junctions = texts_at_sorted(self.junctions, kept) if self.has_chains_beside else own_junctions
+        is_thin = len(kept) < _FEWEST_FOR_A_CHUNK * self.junctions.num_chunks
+        junctions = texts_at_sorted(self._junctions_in_one_chunk if is_thin else self.junctions, kept)
+        repertoire = self.repertoire.part(rows, options.same_length_in)
+        repertoire.texts[options.sequence_column] = junctions[: len(rows)]
         lights, heavy_rows = (
             np.searchsorted(kept, own[is_own]).astype(np.int32) for own in (self.lights, self.heavy_rows)
         )

@@ -62,6 +62,8 @@ def encode_ids(column: pa.ChunkedArray) -> tuple[Codes, pa.Array]:
     vocabulary = _core.rows.Vocabulary(list(MISSING))
     codes, names = vocabulary.encode(column), vocabulary.values()[1:]
     real = rows_where(as_codes(pc.match_substring_regex(names, _NO_CLONE)) == 0)
+    if len(real) == len(names):
+        return codes, names
     recoded = np.zeros(len(names) + 1, np.int32)
     recoded[real + 1] = np.arange(1, len(real) + 1)
     return recoded[codes], names.take(as_integers(real))

@@ -10,8 +10,6 @@ from numpy.typing import NDArray
 from clonelink import _core
 from clonelink.arrays import Categories, Codes, Counts, Rows
 
-_CHUNK_BYTES = 64 << 20
-
 
 def as_numbers(numbers: NDArray[Any], given: NDArray[np.bool_] | None = None) -> pa.Array:
     """Integers or floats, as they come. They are null where they are not `given`, which by default means NaN."""
@@ -62,16 +60,6 @@ def lengths_of(texts: pa.Array) -> Counts:
     large = texts.cast(pa.large_string())
     offsets = np.frombuffer(large.buffers()[1], np.int64, len(large) + 1, 8 * large.offset)
     return np.diff(offsets).astype(np.int32)
-
-
-def in_few_chunks(chunks: list[pa.Array]) -> list[pa.Array]:
-    """Every use of a column pays for each chunk. The list is emptied as it goes, so the column is never held twice."""
-    joined = []
-    while chunks:
-        count = 1 + int(np.searchsorted(np.cumsum([chunk.nbytes for chunk in chunks]), _CHUNK_BYTES))
-        joined.append(pa.concat_arrays(chunks[:count]))
-        del chunks[:count]
-    return joined
 
 
 def texts_at_sorted(column: pa.ChunkedArray, rows: Rows) -> pa.ChunkedArray:

@@ -19,7 +19,8 @@ def read_sheets(stored: BinaryIO, name: str) -> dict[str, list[list[str]]]:
     try:
         book = python_calamine.CalamineWorkbook.from_filelike(stored)
         sheets = {
-            sheet: _rows(book.get_sheet_by_name(sheet, load_merged_cells=knows_merges)) for sheet in book.sheet_names
+            sheet: _rows(book.get_sheet_by_name(sheet, load_merged_cells=knows_merges), knows_merges)
+            for sheet in book.sheet_names
         }
     except python_calamine.CalamineError as error:
         raise DataError(f"{name}: the workbook is damaged or needs a password ({error})") from error
@@ -38,9 +39,10 @@ def _refuse_stray_cells(stored: BinaryIO, members: list[str], name: str) -> None
                 )
 
 
-def _rows(sheet: python_calamine.CalamineSheet) -> list[list[str]]:
+def _rows(sheet: python_calamine.CalamineSheet, knows_merges: bool) -> list[list[str]]:
     rows = [list(map(_as_text, row)) for row in sheet.to_python(skip_empty_area=False)]
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():  # a donor's name that stands beside all its rows
+    merges = sheet.merged_cell_ranges if knows_merges else None
+    for (top, left), (bottom, _) in merges or ():  # a donor's name that stands beside all its rows
         for row in rows[top + 1 : bottom + 1]:
             row[left : left + 1] = rows[top][left : left + 1]
     return rows

@@ -135,6 +135,8 @@ def other_strand(sequence):
         ({"scFv": VL + "GGGGS" * 3 + VH}, OF_PAIR),
         ({"VH": VH[:60], "CDRH3": FIRST}, OF_FIRST),
         ({"VL": VL}, ["its kappa"]),
+        ({"Protein": "Spike", "Peptide": "SIINFEKL", "CDRH3": FIRST}, OF_FIRST),
+        ({"Antibody sequence": VH}, OF_FIRST),
         ({"CDRH3": FIRST, "CDRL3": KAPPA}, OF_PAIR),
         ({"CDRH3": FIRST, "LCDR3": LAMBDA}, ["with lambda", "alone"]),
         ({"CDRH3": FIRST, "CDR3 (light)": f"C{LAMBDA}F"}, ["with lambda", "alone"]),

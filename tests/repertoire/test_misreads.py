@@ -38,6 +38,8 @@ def grouped(cli, tmp_path):
         *("USUBJID", "SUBJID", "subj", "host_subject_id", "patient_uid", "case_id", "animal_tag", "PID", "ptid"),
         *(
             "PatientNumber",
+            "vireo_donor",
+            "donor.x",
             "Patient #",
             "id_donor",
             "Participant ID (anonymised)",
@@ -54,7 +56,15 @@ def test_a_subject_is_known_by_its_words(grouped, name):
 
 def test_what_is_said_of_a_subject_or_a_sample_is_neither():
     names = ["patient_age", "donor sex", "mouse_strain", "case", "host", "is_patient", "healthy_donor", "n_subjects"]
-    names += ["previous_subject_id", "public_subjects", "p_value", "study_id", "sample_processing_id", "sample_date"]
+    names += [
+        "previous_subject_id",
+        "public_subjects",
+        "p_value",
+        "pident",
+        "study_id",
+        "sample_processing_id",
+        "sample_date",
+    ]
     assert SUBJECT.among(names) == SAMPLE.among([*names, "library", "downsample"]) == []
     assert SAMPLE.among(["library_id", "Specimen", "orig.ident", "sample", "sample_id", "BioSample accession"]) == [
         *("sample_id", "sample", "BioSample accession", "Specimen", "orig.ident", "library_id")

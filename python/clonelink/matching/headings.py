@@ -16,9 +16,11 @@ Kind: TypeAlias = Literal["name", "cell", "cdr3", "domain", "v", "j"]
 
 _HEAVY, _LIGHT = "heavy|hc|h|orvhh", "light|lc|l|kappa|lambda|k"
 _CHAIN = f"(?:{_HEAVY}|{_LIGHT}|chain|ig|or)*"
-_SPELLING = "aa|aminoacids?|protein|peptide|nt|n|dna|nucleotides?|seq|sequence|imgt|kabat|chothia"
+_SPELLING = (
+    "aa|aminoacids?|protein|peptide|nt|n|dna|nuc|nucleotides?|antibody|mab|nanobody|seq|sequence|imgt|kabat|chothia"
+)
 _AROUND = f"(?:{_CHAIN[3:-2]}|v|{_SPELLING})*"
-_GENE = "(?:gene|call|germline|allele|segment|family|usage|name)*"
+_GENE = "(?:gene|call|germline|allele|segment|family|usage|name|and|genotyped)*"
 _WHOLE = "seq|sequence|protein|peptide|domain|fv|scfv|variable|region|full|vdj|vj|alignment|ifbispec"
 _PATTERNS: dict[Kind, re.Pattern[str]] = {
     "cdr3": re.compile(f"{_AROUND}(?:cdr[hlk]?3|junction|[hl]3){_AROUND}"),

@@ -48,9 +48,12 @@ class QueryTable:
                 if any(genes := [_as_genes(call, heading.kind.upper(), heading.is_light) for call in own]):
                     self.genes[heading] = genes
             else:
-                self._add_sequences(heading, list(map(_as_letters, own)))
+                # Beside a CDR3's own column, short words under Protein or Peptide are the antigen's.
+                rivals = (each for each in headings if each.kind == "cdr3" or each.column == heading.column)
+                may_be_loops = not any(each.is_light == heading.is_light and each != heading for each in rivals)
+                self._add_sequences(heading, list(map(_as_letters, own)), may_be_loops)
 
-    def _add_sequences(self, heading: Heading, texts: list[str]) -> None:
+    def _add_sequences(self, heading: Heading, texts: list[str], may_be_loops: bool) -> None:
         """Whatever the heading says, a long value may be a whole chain, and a column of short ones holds CDR3s."""
         lengths = [len(text) // 3 if _BASES.fullmatch(text) else len(text) for text in texts]
         if not any(lengths):
@@ -58,8 +61,7 @@ class QueryTable:
         if any(length >= _SHORTEST_CHAIN for length in lengths):
             is_chain = [_SHORTEST_CHAIN <= length <= _LONGEST_CHAIN for length in lengths]
             self.chains[heading] = [text if is_own else "" for text, is_own in zip(texts, is_chain, strict=True)]
-        is_also_a_gene = heading.words in ("vh", "vl", "vk")
-        if heading.kind == "cdr3" or (median(filter(None, lengths)) < _SHORTEST_CHAIN and not is_also_a_gene):
+        if heading.kind == "cdr3" or (may_be_loops and median(filter(None, lengths)) < _SHORTEST_CHAIN):
             loops = [text if length <= _LONGEST_LOOP else "" for text, length in zip(texts, lengths, strict=True)]
             self.loops[heading] = Loops(_as_residues(loops, heading.words), heading.words, heading.is_light)
 

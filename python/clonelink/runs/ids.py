@@ -212,13 +212,6 @@ def _list_changes(before: Groups, after: Groups, subjects: Codes, member_ids: Gr
 
     `after` is 0 for an old row that has no clone now, and -1 for one that the input lacks.
     """
-    # Most tools number each subject's clones from 1. Ours are unique, so all but one of such namesakes need a new id.
-    old_clones = group_numbers(before, subjects)
-    parts, of_parts = factorize(old_clones, after + 1)
-    by_size = of_parts[np.argsort(-np.bincount(parts), kind="stable")]
-    by_size = by_size[after[by_size] > 0]
-    successors = after[by_size[first_of_each(old_clones[by_size])]]
-
     moved = rows_where(before != after)
     pairs, firsts = factorize(before[moved], after[moved] + 1)
     old_ids, new_ids, rows = before[moved[firsts]], after[moved[firsts]], np.bincount(pairs)
@@ -226,7 +219,7 @@ def _list_changes(before: Groups, after: Groups, subjects: Codes, member_ids: Gr
     old_ids, new_ids, rows = old_ids[order], new_ids[order], rows[order]
     # Rows that joined the clone of another old id have merged with it. Rows under an unused id have split off.
     joins_an_old_id = np.isin(new_ids, before)
-    signs = [new_ids < 0, new_ids == 0, joins_an_old_id, np.isin(new_ids, successors)]
+    signs = [new_ids < 0, new_ids == 0, joins_an_old_id, np.isin(new_ids, _successors(before, after, subjects, moved))]
     kinds = np.select(signs, [_ABSENT, _NO_CLONE, _MERGED, _RENUMBERED], _SPLIT)
     clones, sizes = np.unique(member_ids, return_counts=True)
     is_new = ~np.isin(clones, after)
@@ -237,3 +230,15 @@ def _list_changes(before: Groups, after: Groups, subjects: Codes, member_ids: Gr
         "clone_id": _core.rows.format_ids(np.concatenate([np.maximum(new_ids, 0), clones[is_new]])),
         "rows": as_integers(np.concatenate([rows, sizes[is_new]])),
     }
+
+
+def _successors(before: Groups, after: Groups, subjects: Codes, moved: Places) -> Groups:
+    """For each old clone that a row has left, the id of most of its rows.
+
+    Most tools number each subject's clones from 1. Ours are unique, so all but one of such namesakes need a new id.
+    """
+    rows = rows_where(np.isin(before, before[moved]) & (after > 0))
+    old_clones = group_numbers(before[rows], subjects[rows])
+    parts, firsts = factorize(old_clones, after[rows])
+    by_size = firsts[np.argsort(-np.bincount(parts), kind="stable")]
+    return after[rows[by_size[first_of_each(old_clones[by_size])]]]

@@ -12,8 +12,11 @@ from functools import cached_property
 from clonelink.tables.table import plain_name
 
 _ID = "id|uid|uuid|identifier|ident|name|number|num|nr|no|code|tag|label|key|accession|alias"
-_ORIGIN = "u|unique|host|study|trial|clinical|source|orig|original|meta|metadata|obs|anon|anonymi[sz]ed|blood|human"
-_REMARK = re.compile(r"\(.*?\)")
+_ORIGIN = (
+    "u|unique|host|study|trial|clinical|source|orig|original|meta|metadata|obs|anon|anonymi[sz]ed|blood|human|sample"
+    "|assigned|best|hto|hash|demux|demuxlet|vireo|souporcell"  # as cells of several donors are told apart
+)
+_REMARK = re.compile(r"\(.*?\)|[._][xy]$")  # R and pandas add that letter when they join tables
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _LONGEST_NAME = 60  # anything longer is a title or a value
 
@@ -54,9 +57,9 @@ class Role:
 SUBJECT = Role(
     (
         *("subject", "subj", "donor", "patient", "individual", "indiv", "participant", "volunteer", "person"),
-        *("proband", "vaccinee", "mouse", "animal", "monkey", "macaque"),
+        *("proband", "vaccinee", "mouse", "animal", "monkey", "macaque", "pid", "subid"),
     ),
-    with_id=("pt", "pat", "p", "sub", "case", "host", "child", "infant", "rat", "rabbit", "nhp", "ear"),
+    with_id=("pt", "pat", "case", "host", "child", "infant", "rat", "rabbit", "nhp", "ear"),
 )
 SAMPLE = Role(("sample", "biosample", "specimen"), with_id=("orig", "library"))  # orig.ident is Seurat's
 # What else is often sequenced apart, and so may have used the same cell barcodes.

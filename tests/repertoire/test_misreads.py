@@ -202,6 +202,11 @@ def test_a_stand_in_for_no_clone(stand_in):
     assert len(clonelink.lineages(rows.assign(clone_id=ids)).no_clone) == 40
 
 
+def test_the_first_clones_of_many_subjects_are_no_stand_in():
+    rows = clonelink.simulate(rows=60, seed=2).assign(subject_id=range(60), clone_id=1)
+    assert len(clonelink.clone_table(rows)) == 60
+
+
 def test_ids_that_were_counted_in_each_subject_are_no_splits(grouped, tmp_path):
     frame = FOUR.assign(subject_id=list("aaab"), junction=[JUNCTION] * 2 + [mutated(JUNCTION, *range(6, 20)), JUNCTION])
     earlier = write_tsv(frame.assign(clone_id=[1, 1, 1, 1]), tmp_path / "earlier.tsv")

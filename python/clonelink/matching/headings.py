@@ -14,26 +14,24 @@ from clonelink.tables.table import plain_name
 
 Kind: TypeAlias = Literal["name", "cell", "cdr3", "domain", "v", "j"]
 
-_HEAVY, _LIGHT = "heavy|hc|h|orvhh", "light|lc|l|kappa|lambda|k"
-_CHAIN = f"(?:{_HEAVY}|{_LIGHT}|chain|ig|or)*"
-_SPELLING = (
-    "aa|aminoacids?|protein|peptide|nt|n|dna|nuc|nucleotides?|antibody|mab|nanobody|seq|sequence|imgt|kabat|chothia"
-)
-_AROUND = f"(?:{_CHAIN[3:-2]}|v|{_SPELLING})*"
-_GENE = "(?:gene|call|germline|allele|segment|family|usage|name|and|genotyped)*"
+# The words that a heading may be made of, without its spaces. CoV-AbDab has VHorVHH, and Thera-SAbDab "(if bispec)".
+_CHAIN = "heavy|hc|h|vhh|light|lc|l|kappa|lambda|k|chain|ig|or"
+_SPELLING = "aa|aminoacids?|protein|peptide|nt|n|dna|nuc|nucleotides?|seq|sequence|imgt|kabat|chothia"
+_BESIDE_SEQUENCE = f"{_CHAIN}|v|{_SPELLING}|antibody|mab|nanobody"
 _WHOLE = "seq|sequence|protein|peptide|domain|fv|scfv|variable|region|full|vdj|vj|alignment|ifbispec"
+_BESIDE_GENE = f"{_CHAIN}|gene|call|germline|allele|segment|family|usage|name|and|genotyped"
 _PATTERNS: dict[Kind, re.Pattern[str]] = {
-    "cdr3": re.compile(f"{_AROUND}(?:cdr[hlk]?3|junction|[hl]3){_AROUND}"),
-    "domain": re.compile(f"(?=.*(?:{_WHOLE}|heavy|light|hc|lc|v[hlk]))(?!v?(?:n|seq)?v?$){_AROUND[:-2]}|{_WHOLE})+"),
-    "v": re.compile(f"{_CHAIN}v{_CHAIN}{_GENE}{_CHAIN}"),
-    "j": re.compile(f"{_CHAIN}j{_CHAIN}{_GENE}{_CHAIN}"),
+    "cdr3": re.compile(f"({_BESIDE_SEQUENCE})*(cdr[hlk]?3|junction|[hl]3)({_BESIDE_SEQUENCE})*"),
+    "domain": re.compile(f"(?=.*({_WHOLE}|heavy|light|hc|lc|v[hlk]))({_BESIDE_SEQUENCE}|{_WHOLE})+"),
+    "v": re.compile(f"({_CHAIN})*v({_BESIDE_GENE})*"),
+    "j": re.compile(f"({_CHAIN})*j({_BESIDE_GENE})*"),
     "cell": re.compile("cellid|barcode"),
 }
 _NAMES = (
     *("sequence_id", "name", "antibody", "antibody_name", "antibody_id", "mab", "mab_name", "mab_id", "ab", "ab_name"),
     *("therapeutic", "id", "clone", "clone_name"),
 )
-_IS_LIGHT = re.compile("light|kappa|lambda|lc|[vjg][lk]|cdr[lk]|^[lk]|[lk]3|3[lk]$")
+_IS_LIGHT = re.compile("light|kappa|lambda|(?<!l)lc|[vjg][lk]|cdr[lk]|^[lk]|[lk]3|3[lk]$")
 _REMARK = re.compile(r"\(.*?\)|\[.*?\]")
 _LONGEST = 40  # of a heading; this also bounds the patterns' backtracking
 

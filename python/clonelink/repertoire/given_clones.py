@@ -87,17 +87,25 @@ def real_clones(chains: Chains) -> GivenClones:
     """From chains that were read with ID_NEEDS: the ids of the rows that were observed, and without a stand-in."""
     given = read_ids(chains.repertoire.texts["clone_id"])
     ids = np.where(chains.notes == Note.NOT_OBSERVED, 0, given.ids)
-    largest = int(np.argmax(np.bincount(ids[chains.members], minlength=2)[1:])) + 1
-    rows = chains.members[ids[chains.members] == largest]
+    rows = _largest_clone(chains, ids)
     if len(rows) >= _FEWEST_STRANGERS:
         alike = np.bincount(group_numbers(chains.v.families()[rows], chains.lengths[rows]))
         if alike.max() <= _MOST_ALIKE_STRANGERS * len(rows):
+            largest = int(ids[rows[0]])
             logger.warning(
                 f"{chains.repertoire.name}: the {len(rows):,} rows with clone_id {given.names[largest]} differ in "
                 "V family and junction length as strangers do, so that id is taken to mean no clone"
             )
             ids[ids == largest] = 0
     return given if np.array_equal(ids, given.ids) else replace(given, ids=ids).within()
+
+
+def _largest_clone(chains: Chains, ids: Groups) -> Rows:
+    """Its members. Each subject, file or group may have counted its clones from 1."""
+    repertoire, rows = chains.repertoire, chains.members[ids[chains.members] > 0]
+    scopes = (repertoire.subjects, repertoire.files, *map(repertoire.label, chains.options.group_by))
+    clones = group_numbers(ids[rows], *(scope.codes[rows] for scope in scopes))
+    return rows[clones == np.argmax(np.bincount(clones, minlength=1))]
 
 
 def read_clones(chains: Chains) -> GivenClones:

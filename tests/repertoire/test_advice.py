@@ -86,6 +86,7 @@ def test_barcodes_that_repeat_across_any_column(clones):
     options = advised(clones(frame, status=1))
     assert options == ["--column", "library=flowcell"]
     assert partition(clones(frame, *options).clone_id) == expected
+    assert len(clonelink.clone_table(frame.assign(clone_id=frame.true_clone))) > 0  # a stored result still opens
     for name in ("library", "Time point", "seq_batch_id"):
         assert partition(clones(frame.rename(columns={"flowcell": name})).clone_id) == expected
 

@@ -63,7 +63,9 @@ def refuse_hidden_libraries(chains: Chains, threads: int) -> None:
     Such a column has few values, and within each of them a barcode is one heavy chain with its light chain.
     """
     cells, doublets = chains.cells, chains.notes == Note.MULTIPLE_HEAVY_CHAINS
-    if not cells or count_distinct(cells.of_row[doublets]) < max(_MOST_DOUBLETS * cells.count, _FEWEST_DOUBLETS):
+    if not cells or _has_given_clones(chains):
+        return
+    if count_distinct(cells.of_row[doublets]) < max(_MOST_DOUBLETS * cells.count, _FEWEST_DOUBLETS):
         return
     for source, span in chains.repertoire.spans():
         rows = rows_where(doublets[span]) + span.start
@@ -92,6 +94,11 @@ def refuse_hidden_libraries(chains: Chains, threads: int) -> None:
                 )
 
 
+def _has_given_clones(chains: Chains) -> bool:
+    """A job that only describes clones must open any stored result, however its rows were read then."""
+    return "clone_id" in chains.repertoire.texts
+
+
 def _check_options_matter(chains: Chains) -> None:
     repertoire, options = chains.repertoire, chains.options
     if options.productive_only:
@@ -102,7 +109,7 @@ def _check_options_matter(chains: Chains) -> None:
                     f"{source.name}: --productive-only can do nothing, since no row says whether it is productive; "
                     "leave it out, or give --column productive=COLUMN"
                 )
-        for value in repertoire.label("productive").at(chains.members).used():
+        for value in () if _has_given_clones(chains) else repertoire.label("productive").at(chains.members).used():
             if not as_boolean(value) and value.partition("(")[0].strip() not in MISSING:
                 raise DataError(f"{repertoire.name}: productive is {value[:50]!r} in some rows; write T or F there")
     genes = (gene for calls in (chains.v, chains.j) for genes in calls.sets for gene in genes)

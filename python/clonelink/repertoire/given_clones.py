@@ -105,7 +105,7 @@ def _largest_clone(chains: Chains, ids: Groups) -> Rows:
     repertoire, rows = chains.repertoire, chains.members[ids[chains.members] > 0]
     scopes = (repertoire.subjects, repertoire.files, *map(repertoire.label, chains.options.group_by))
     clones = group_numbers(ids[rows], *(scope.codes[rows] for scope in scopes))
-    return rows[clones == np.argmax(np.bincount(clones, minlength=1))]
+    return rows[rows_where(clones == np.argmax(np.bincount(clones, minlength=1)))]
 
 
 def read_clones(chains: Chains) -> GivenClones:
